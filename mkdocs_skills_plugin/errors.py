@@ -1,0 +1,18 @@
+"""The error that a user can mend, and the suggestions that go in it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SkillsError(Exception):
+    """A bad source, option or command line. The message is one line: the cause, then the remedy."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence with the near matches or, failing those, some of the choices."""
+    choices = sorted(set(known))
+    if near := get_close_matches(word, choices):
+        return f"Did you mean {' or '.join(near)}?"
+    if not choices:
+        return "There are none to choose from."
+    return f"Choose from {', '.join(choices[:12])}{', ...' if len(choices) > 12 else '.'}"

@@ -1,0 +1,160 @@
+"""Repositories and refs become snapshots. Nothing is checked out, and nothing is written to a user's repository."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..errors import SkillsError, suggest
+from ..progress import progress
+from ..settings import Settings, Source, tidy
+from ..tree import Mode, Node, Tree, join
+from . import refs, urls
+from .disk import Disk
+from .git import Git
+from .local import Local, locate
+from .remote import Remote, read_remote
+from .snapshot import ON_DISK, Snapshot
+
+__all__ = ["ON_DISK", "Snapshot", "Sources"]
+
+
+@dataclass
+class Sources:
+    """Reads the sources of some settings. Snapshots read their files lazily, until `close`."""
+
+    settings: Settings
+    home: Path  # what relative paths start from
+    needed: Callable[[Snapshot], Iterable[Node]]  # the files to fetch from a remote
+    outputs: Sequence[Path] = ()  # folders that the caller writes
+    refresh: bool = True  # false: remotes were fetched a moment ago
+    _opened: list[Git] = field(default_factory=list)
+
+    def __enter__(self) -> "Sources":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for git in self._opened:
+            git.close()
+
+    def snapshots(self) -> list[Snapshot]:
+        """Every source at each of its refs, in the order given."""
+        sources = self.named()
+        with ThreadPoolExecutor(16) as pool:
+            loads = progress(pool.map(self._load, sources, sources.values()), "Reading sources", len(sources))
+            return [snapshot for loaded in loads for snapshot in loaded]
+
+    def compared(self, base: str, head: str | None) -> list[tuple[Snapshot, Snapshot]]:
+        """Each source in the home repository, at the merge base and at the head. No head means the files on disk."""
+        own = locate(self.home.resolve())
+        sources = {
+            name: (source, local)
+            for name, source in self.named().items()
+            if not urls.is_url(source.repo) and (local := locate(self._folder(source))).top == own.top
+        } or {own.top.name: (Source(str(own.top)), replace(own, prefix=""))}
+        if not own.git:
+            raise SkillsError(f"{own.top} is not a git repository, so it has no `{base}`. Name one that is.")
+        git = self._keep(own.git)
+        pairs = []
+        for name, (source, local) in sources.items():
+            with _blaming(name):
+                before = refs.Ref(base, refs.merge_base(git, base, head or "HEAD"))
+                root = join(local.prefix, tidy(source.root))
+                old, new = (
+                    self._at(name, source, root, git, ref, local.web) if ref else self._on_disk(name, source, local)
+                    for ref in (before, refs.resolve(git, (head,))[0] if head else None)
+                )
+                _require_root(new if new.tree.nodes else old)
+                pairs.append((old, new))
+        return pairs
+
+    def named(self) -> dict[str, Source]:
+        named: dict[str, Source] = {}
+        for source in self.settings.sources or (Source(str(locate(self.home.resolve()).top)),):
+            is_url = urls.is_url(source.repo)
+            default = urls.parse(source.repo).name if is_url else self._folder(source).name.removesuffix(".git")
+            name = source.name or default or "repository"
+            if name in named:
+                raise SkillsError(f"Two sources are called `{name}`. Give one of them a `name`.")
+            named[name] = source
+        return named
+
+    def _folder(self, source: Source) -> Path:
+        return (self.home / Path(source.repo).expanduser()).resolve()
+
+    def _keep(self, git: Git) -> Git:
+        self._opened.append(git)
+        return git
+
+    def _load(self, name: str, source: Source) -> list[Snapshot]:
+        with _blaming(name):
+            snapshots = self._remote(name, source) if urls.is_url(source.repo) else self._local(name, source)
+            _require_root(next((snapshot for snapshot in snapshots if snapshot.tree.nodes), snapshots[0]))
+            return snapshots
+
+    def _local(self, name: str, source: Source) -> list[Snapshot]:
+        local = locate(self._folder(source))
+        if not source.refs and not local.is_bare:
+            return [self._on_disk(name, source, local)]
+        if not local.git:
+            raise SkillsError(f"{local.top} is not a git repository, so it has no refs. Leave them out.")
+        git, root, web = self._keep(local.git), join(local.prefix, tidy(source.root)), local.web
+        return [self._at(name, source, root, git, ref, web) for ref in _refs(git, source)]
+
+    def _remote(self, name: str, source: Source) -> list[Snapshot]:
+        address, settings = urls.parse(source.repo), self.settings
+
+        def read(remote: Remote) -> list[Snapshot]:
+            self._keep(remote)
+            found = [
+                self._at(name, source, tidy(source.root), remote, ref, address.web) for ref in _refs(remote, source)
+            ]
+            # Links first: they decide which files belong to a skill.
+            remote.preload(node for one in found for node in one.repository.nodes.values() if node.mode == Mode.LINK)
+            needed = {node.id: node for one in found for node in self.needed(one)}.values()
+            remote.preload(needed)
+            for node in needed:  # damage must show now, while the cache can still be replaced
+                if remote.size(node) <= settings.limits.file_size:
+                    remote.read(node)
+            return [replace(one, cached_at=remote.fetched_at if settings.offline else None) for one in found]
+
+        cache = settings.cache(self.home)
+        return read_remote(source, address, cache, settings.limits, settings.offline, self.refresh, read)
+
+    def _at(self, name: str, source: Source, root: str, git: Git, ref: refs.Ref, web: str | None) -> Snapshot:
+        whole = Tree(git.nodes(ref.commit), git, self.settings.limits)
+        return Snapshot(
+            name, ref.name, ref.commit, whole.under(root), whole, root, git, web, source.exclude, ref.is_branch
+        )
+
+    def _on_disk(self, name: str, source: Source, local: Local) -> Snapshot:
+        disk, root = Disk(local.top), join(local.prefix, tidy(source.root))
+        outputs = [*self.outputs, self.settings.cache(self.home)]
+        whole = Tree(disk.nodes(local.git, outputs), disk, self.settings.limits)
+        commit = local.git.commit("HEAD") if local.git else None
+        tree, folder = whole.under(root), local.top / root
+        return Snapshot(name, ON_DISK, commit, tree, whole, root, local.git, local.web, source.exclude, folder=folder)
+
+
+def _refs(git: Git, source: Source) -> list[refs.Ref]:
+    default = () if source.refs else ((git.ask("symbolic-ref", "HEAD") or "HEAD").removeprefix("refs/heads/"),)
+    return refs.resolve(git, source.refs or default)
+
+
+def _require_root(snapshot: Snapshot) -> None:
+    if snapshot.root and not snapshot.tree.nodes:
+        near = suggest(snapshot.root, filter(None, snapshot.repository.folders))
+        raise SkillsError(f"`{snapshot.root}` is not a folder at {snapshot.ref}, or git ignores it. {near}")
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SkillsError as error:
+        message = str(error)
+        raise SkillsError(f"Source `{name}`: {message}{'' if message[-1] in '.?' else '.'}") from None

@@ -1,0 +1,42 @@
+"""One source at one ref."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ..tree import Tree, join
+from .git import Git
+from .history import LastChange, last_changes
+from .urls import file_url
+
+ON_DISK = "working-tree"  # stands where a ref would
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    source: str
+    ref: str
+    commit: str | None  # for files on disk, the commit that is checked out
+    tree: Tree  # from the source's `root`
+    repository: Tree  # the whole, which holds CODEOWNERS
+    root: str
+    git: Git | None
+    web: str | None
+    exclude: tuple[str, ...] = ()
+    is_branch: bool = False
+    folder: Path | None = None  # set when the files are those on disk
+    cached_at: datetime | None = None  # set when `offline` kept it from being fetched
+
+    def host_url(self, path: str) -> str | None:
+        return file_url(self.web, self.commit, join(self.root, path)) if self.web and self.commit else None
+
+    def is_committed(self, path: str) -> bool:
+        node = self.tree.nodes.get(path)
+        return bool(self.commit) and (node is None or bool(node.id))
+
+    def last_changes(self, paths: Collection[str]) -> dict[str, LastChange]:
+        if not self.git or not self.commit:
+            return {}
+        whole = {join(self.root, path): path for path in paths}
+        return {whole[path]: change for path, change in last_changes(self.git, self.commit, whole).items()}

@@ -1,0 +1,56 @@
+"""Git URLs: credentials are split off at once, and what is left is safe to show."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+from ..errors import SkillsError
+
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<login>[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)", re.S)
+_SCP = re.compile(r"(?:[^/@:]+@)?(?P<host>[^/@:\\]{2,}):(?P<path>.+)", re.S)
+
+
+def is_url(repo: str) -> bool:
+    return bool(_URL.fullmatch(repo) or _SCP.fullmatch(repo))
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str  # without credentials
+    web: str | None  # the repository's page on its host
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+    @property
+    def name(self) -> str:
+        return unquote(re.split("[/:]", self.url.rstrip("/").removesuffix("/.git"))[-1].removesuffix(".git"))
+
+
+def parse(repo: str) -> Address:
+    """No error repeats the URL, which may hold a token."""
+    match = _URL.fullmatch(repo) or _SCP.fullmatch(repo)
+    if not match or repo.startswith("-") or match["host"].startswith("-") or re.search(r"[\x00-\x1f]|^\w+::", repo):
+        raise SkillsError("`repo` is not a git URL that can be fetched. Use https://, ssh://, git:// or file://.")
+    scheme = match.groupdict().get("scheme", "ssh").lower()
+    if scheme not in ("https", "http", "ssh", "git", "file"):
+        raise SkillsError(f"`repo` uses {scheme}://, which is not fetched. Use https://, ssh://, git:// or file://.")
+    if scheme == "file":
+        return Address(repo, None)
+    host, path = match["host"], match["path"]
+    if re.search("[?#]", host + path) or not re.fullmatch(r"([\w.-]+|\[[\w:]+\])(:\d+)?", host):
+        raise SkillsError(
+            "`repo` has a query, or a host that is not one. Give the plain URL, and a token by `token_env`."
+        )
+    page = path.strip("/").removesuffix(".git")
+    user, _, password = (match.groupdict().get("login") or "").partition(":")
+    if scheme.startswith("http"):
+        return Address(f"{scheme}://{host}{path}", f"{scheme}://{host}/{page}", unquote(user), unquote(password))
+    url = f"{scheme}://{user}@{host}{path}" if password else repo
+    return Address(url, f"https://{re.sub(r':[0-9]+$', '', host)}/{page}")
+
+
+def file_url(web: str, commit: str, path: str) -> str:
+    """GitHub's form, which GitLab also takes, unless the host is known to differ."""
+    host = web.split("/")[2]
+    way = "src" if "bitbucket" in host else "src/commit" if re.search("codeberg|gitea|forgejo", host) else "blob"
+    return f"{web}/{way}/{commit}/{quote(path, errors='surrogateescape')}"
