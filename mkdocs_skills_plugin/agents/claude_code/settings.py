@@ -1,0 +1,85 @@
+"""The keys of `.claude/settings.json` that change the listing."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ...skills.manifests import mapping, read_json, strings
+from ..place import Place
+from .options import ClaudeOptions
+
+KEYS = (
+    *("skillOverrides", "skillListingMaxDescChars", "skillListingBudgetFraction", "disableBundledSkills", "model"),
+    *("env.SLASH_COMMAND_TOOL_CHAR_BUDGET", "env.CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"),
+    *("env.CLAUDE_CODE_DISABLE_1M_CONTEXT", "permissions.deny", "enabledPlugins.cc-plugin-plugin-authoring@builtin"),
+)
+_OVERRIDES = ("on", "off", "name-only", "user-invocable-only")
+_OLDER_MODEL = re.compile(r"claude-3|haiku-4|sonnet-4|opus-4(?!-[78])")
+
+
+@dataclass(frozen=True)
+class Settings:
+    overrides: dict[str, str]
+    budget: int
+    most_characters: int
+    bundled: bool
+    plugin_authoring: bool
+    denies_tool: bool
+    notes: list[str]
+
+
+def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) -> Settings:
+    files = {
+        "user": personal and personal / "settings.json",
+        "project": cwd / ".claude/settings.json",
+        "local": cwd / ".claude/settings.local.json",
+    }
+    merged: dict[str, Any] = {}
+    notes, denied = [], []
+    for source, file in files.items():
+        if source not in options.setting_sources or not file or not file.is_file():
+            continue
+        values = read_json(file.mount.tree, file.path)
+        if values is None or not _is_valid(values):
+            notes.append(f"`{file.path}` is not valid, so Claude Code silently passes over all of it.")
+            continue
+        denied += strings(mapping(values.get("permissions")).get("deny"))
+        for key, value in values.items():
+            merged[key] = mapping(merged.get(key)) | value if isinstance(value, dict) else value
+    env = {key: str(value).lower() for key, value in mapping(merged.get("env")).items()}
+    no_bundled = merged.get("disableBundledSkills") or env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS") in ("1", "true")
+    return Settings(
+        merged.get("skillOverrides", {}),
+        options.budget or _budget(merged, env),
+        int(merged.get("skillListingMaxDescChars", 1536)),
+        not no_bundled if options.bundled is None else options.bundled,
+        options.bundled is not False
+        and mapping(merged.get("enabledPlugins")).get("cc-plugin-plugin-authoring@builtin") is not False,
+        "Skill" in denied,
+        notes,
+    )
+
+
+def _is_valid(values: dict[str, Any]) -> bool:
+    overrides = values.get("skillOverrides", {})
+    most, fraction = values.get("skillListingMaxDescChars", 1), values.get("skillListingBudgetFraction", 1)
+    return (
+        isinstance(overrides, dict)
+        and all(value in _OVERRIDES for value in overrides.values())
+        and isinstance(values.get("model", ""), str)
+        and isinstance(values.get("disableBundledSkills", False), bool)
+        and type(most) is int
+        and most > 0
+        and type(fraction) in (int, float)
+        and 0 < fraction <= 1
+    )
+
+
+def _budget(settings: dict[str, Any], env: dict[str, str]) -> int:
+    if re.fullmatch(r"[1-9][0-9]{0,11}", given := env.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")):
+        return int(given)
+    model = settings.get("model", "")
+    is_older = bool(_OLDER_MODEL.search(model))
+    is_small = (is_older and "[1m]" not in model) or env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT") in ("1", "true")
+    characters = (200_000 if is_small else 1_000_000) * (4 if is_older else 3)
+    return max(1, int(characters * settings.get("skillListingBudgetFraction", 0.01)))

@@ -1,0 +1,153 @@
+"""OpenAI Codex CLI."""
+
+import tomllib
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from ...limits import OverLimit, Positive
+from ...settings import Options
+from ...skills.lookalikes import SKILL_FILE
+from ...skills.manifests import mapping
+from ..agent import Agent, Announcement, Meter
+from ..place import Mount, Place, working_folder
+from ..verdicts import Status, Verdict, announced, hidden, load_each
+from .budget import Row, share, table_cost
+from .entry import POLICY_FILE, Entry, load, policy
+
+CONFIG = ".codex/config.toml"
+KEYS = (
+    "skills.include_instructions",
+    "skills.max_context_tokens",
+    "model",
+    "model_context_window",
+    "features.omit_skill_descriptions",
+)
+MOST_DEPTH, MOST_FOLDERS = 6, 2000
+
+
+class CodexOptions(Options, frozen=True):
+    cwd: str = "."
+    descriptions: bool | None = None  # none: what the repository's settings give, else false
+    budget: Positive | None = None
+
+
+def listing(mounts: Sequence[Mount], options: CodexOptions) -> Announcement:
+    folders = working_folder(mounts, options.cwd).upward()
+    roots = [folder / ".codex/skills" for folder in folders] + [folder / ".agents/skills" for folder in folders[::-1]]
+    config, broken = _config(folders)
+    verdicts: list[Verdict] = []
+    root_of: dict[Place, Place] = {}
+    files: dict[Place, Place] = {}
+    for root in roots:
+        for file in _walk(root, verdicts):
+            if files.setdefault(file if file.is_link() else file.real, file) is file:
+                root_of[file] = root
+    visible = []
+    for entry in load_each(root_of, load, verdicts):
+        is_implicit, is_for_codex = policy(entry.place)
+        if is_implicit and is_for_codex:
+            visible.append(entry)
+        else:
+            message = f"`{POLICY_FILE}` {'turns off implicit invocation' if is_for_codex else 'names other products'}."
+            verdicts.append(hidden(entry.place, entry.name, "policy", message, f"${entry.name}" * is_for_codex))
+    visible.sort(key=lambda entry: (entry.name, entry.place.real.path.split("/")))
+
+    used = {root_of[entry.place] for entry in visible}
+    aliases = {root: f"r{number}" for number, root in enumerate(root for root in roots if root in used)}
+    table = [f"- `{alias}` = `{root.real.absolute}`" for root, alias in aliases.items()]
+    describes = (
+        config.get("features.omit_skill_descriptions") is False
+        if options.descriptions is None
+        else options.descriptions
+    )
+    rows = [
+        Row(name, description * describes, f"{aliases[root_of[file]]}/{file.relative_to(root_of[file])}")
+        for file, name, description, _ in visible
+    ]
+    budget, overhead = options.budget or _budget(config), table_cost(table, describes)
+    listed = [_verdict(*one, budget) for one in zip(visible, rows, share(rows, budget - overhead), strict=True)]
+    lines = [verdict.line for verdict in listed if verdict.line]
+    note = "This version sends no descriptions unless `omit_skill_descriptions = false` is set under `[features]`."
+    result = Announcement(
+        "\n".join(["### Skill roots", *table, "### Available skills", *lines]) if lines else "",
+        listed + verdicts,
+        Meter(overhead + sum(row.cost(len(row.description)) for row in rows), budget, "tokens"),
+        roots,
+        [] if describes else [note],
+    )
+    if broken:
+        return result.switched_off(
+            "invalid-settings", f"`{broken}` is not valid TOML, so Codex does not start.", "Mend it.", True
+        )
+    if config.get("skills.include_instructions") is False:
+        return result.switched_off(
+            "settings", f"`{CONFIG}` turns the listing off.", "Remove `include_instructions = false`."
+        )
+    return result
+
+
+def _walk(root: Place, verdicts: list[Verdict]) -> list[Place]:
+    folders = root.below(lambda folder: folder.name[0] != "." and folder.relative_to(root).count("/") < MOST_DEPTH)
+    files = [file for folder in islice(folders, MOST_FOLDERS) if (file := folder / SKILL_FILE).is_file()]
+    message, fix = f"Codex stops after {MOST_FOLDERS:,} folders under `{root.path}`.", "Remove some folders."
+    verdicts += (
+        Verdict(file, Status.CAPPED, "over-cap", message, fix)
+        for folder in folders
+        if (file := folder / SKILL_FILE).is_file()
+    )
+    return files
+
+
+def _config(folders: list[Place]) -> tuple[dict[str, Any], str]:
+    """The keys that matter, the nearest file winning, and the path of a file that does not parse."""
+    config: dict[str, Any] = {}
+    for file in (folder / CONFIG for folder in folders):
+        try:
+            values = tomllib.loads(file.text()) if file.is_file() else {}
+        except (ValueError, RecursionError, OverLimit):
+            return config, file.path
+        for dotted in KEYS:
+            table, _, key = dotted.rpartition(".")
+            if (value := (mapping(values.get(table)) if table else values).get(key)) is not None:
+                config.setdefault(dotted, value)
+    return config, ""
+
+
+def _budget(config: dict[str, Any]) -> int:
+    tokens, window = config.get("skills.max_context_tokens"), config.get("model_context_window")
+    if isinstance(tokens, int) and tokens > 0:
+        return min(tokens, 10_000)
+    if isinstance(window, int) and window > 0:
+        return max(min(window, 872_000) // 50, 1)
+    return 10_000 if config.get("model") == "gpt-6.2-sol" else 5440
+
+
+def _verdict(entry: Entry, row: Row, kept: int | None, budget: int) -> Verdict:
+    typed, line = f"${entry.name}", "" if kept is None else row.line(kept)
+    if kept is None or (row.description and not kept):
+        message = f"{'Only its name is listed' if line else 'Left out'}: the budget of {budget:,} tokens ran out."
+        fix = "Remove some skills, or raise `skills.max_context_tokens`."
+        return Verdict(entry.place, Status.CAPPED, "over-budget", message, fix, entry.name, line, typed)
+    cut = "the description is cut at 1,024 characters" if entry.is_cut and row.description else ""
+    if kept < len(row.description):
+        cut = f"the budget cuts the description to {kept:,} characters"
+    return announced(entry.place, entry.name, line, cut, typed)
+
+
+AGENT = Agent(
+    id="codex",
+    title="Codex",
+    version="0.177.3",
+    evidence="recorded",
+    folders=(".agents/skills", ".codex/skills"),
+    options=CodexOptions,
+    listing=listing,
+    surroundings="Codex's own instructions on using skills come before this text.",
+    assumptions=(
+        "Bundled and personal skills are off. On a stock install they take budget first, and shift the `r0` numbers.",
+        "The project is trusted, so its `.codex/config.toml` applies.",
+    ),
+    folder_options=("cwd",),
+    settings={CONFIG: KEYS},
+)

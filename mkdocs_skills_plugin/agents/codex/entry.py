@@ -1,0 +1,135 @@
+"""One skill, as Codex reads it."""
+
+import re
+from typing import Any, NamedTuple
+
+from ...limits import Limits, OverLimit
+from ...skills.front_matter import Dialect, Reader, core_scalar
+from ...skills.manifests import PLUGIN_MANIFESTS, read_json
+from ...skills.yaml_nodes import YamlError, parse
+from ..place import Place
+from ..verdicts import Rejected, missing, require_front_matter, require_yaml
+
+POLICY_FILE = "agents/openai.yaml"
+_WHITE = "\t\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_SPACES = re.compile(f"[\n{_WHITE}]+")
+_NULL = object()  # the word, which unlike an empty value cannot stand for a map
+_KNOWN = ("name", "description", "metadata", "short-description")
+_PRODUCTS = {spelling for name in ("codex", "chatgpt", "atlas") for spelling in (name, name.upper())}
+
+
+def _scalar(text: str) -> object:
+    return _NULL if text in ("null", "Null", "NULL", "~") else text or None
+
+
+def _check(fields: dict[str, Any]) -> None:
+    metadata = fields.get("metadata")
+    if metadata is not None and not isinstance(metadata, dict):
+        raise YamlError("`metadata` is not a map")
+    texts = {key: fields.get(key) for key in _KNOWN[:2]} | {_KNOWN[3]: (metadata or {}).get(_KNOWN[3])}
+    for key, value in texts.items():
+        if isinstance(value, list | dict):
+            raise YamlError(f"`{key}` is a list or a map, not text")
+
+
+def _repair(block: str) -> str:
+    lines, block_indent = [], None
+    for line in block.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        if block_indent is None or (line.strip() and indent <= block_indent):
+            key, colon, rest = line.partition(":")
+            value = re.split(r"(?:^|\s)#", rest)[0].strip()
+            is_pair = bool(colon and key.strip() and rest[:1].isspace() and value)
+            block_indent = indent if is_pair and value[0] in "|>" else None
+            if is_pair and value[0] not in "|>'\"" and (re.search(r":\s", value) or _is_broken(value)):
+                line = key + ": '" + value.replace("'", "''") + "'"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _is_broken(value: str) -> bool:
+    try:
+        return value[0] in "[{@`" and not parse(value, Limits(), False)
+    except (YamlError, OverLimit):
+        return True
+
+
+READER = Reader(
+    rf"[{_WHITE}]*+---[{_WHITE}]*+(?:\n(.*?))??\n[{_WHITE}]*+---[{_WHITE}]*+(?:\n|\Z)",
+    Dialect(_scalar, may_repeat=lambda key: key not in _KNOWN, unindented=True, odd_characters=False),
+    _repair,
+    _check,
+)
+
+
+class Entry(NamedTuple):
+    place: Place
+    name: str
+    description: str
+    is_cut: bool
+
+
+def load(file: Place) -> Entry:
+    if file.is_link():
+        raise Rejected(
+            "symlink", "Codex passes over a SKILL.md that is itself a link.", "Link the skill's folder instead."
+        )
+    try:
+        text = file.read().decode()
+    except UnicodeDecodeError:
+        raise Rejected("encoding", "The file is not UTF-8.", "Save it as UTF-8.") from None
+    if text.startswith("\ufeff"):
+        raise Rejected(
+            "byte-order-mark", "The file starts with a byte order mark.", "Save it as UTF-8 without the mark."
+        )
+    matter = READER.read(text.replace("\r\n", "\n"), file.mount.tree.limits)
+    require_front_matter(matter)
+    require_yaml(matter)
+    name, description = (_flat(matter.fields.get(key)) for key in _KNOWN[:2])
+    name = name or _flat(file.real.parent.name)
+    if not description:
+        raise missing("description")
+    full_name = _plugin_prefix(file.real.parent) + name
+    if len(name) > 64 or len(full_name) > 129:
+        raise Rejected("invalid-name", "The name is over 64 characters, or over 129 with its plugin's.", "Shorten it.")
+    is_cut = len(description) > 1024
+    return Entry(file, full_name, description[:1021] + "..." if is_cut else description, is_cut)
+
+
+def _flat(value: object) -> str:
+    return _SPACES.sub(" ", value).strip(" ") if isinstance(value, str) else ""
+
+
+def _plugin_prefix(folder: Place) -> str:
+    if folder.mount.plugins.holding(folder.path) is None:
+        return ""
+    for above in folder.upward():
+        manifest = next((above / path for path in PLUGIN_MANIFESTS if (above / path).is_file()), None)
+        values = read_json(folder.mount.tree, manifest.path) if manifest else None
+        if values is not None and isinstance(name := values.get("name", ""), str):
+            return f"{name if name.strip() else above.name}:"
+    return ""
+
+
+def policy(skill: Place) -> tuple[bool, bool]:
+    """Whether the model may call it unasked, and whether it is meant for Codex. Any error voids the whole file."""
+    file = skill.parent / POLICY_FILE
+    try:
+        values = (
+            Dialect(core_scalar, unindented=True).load(file.text(), file.mount.tree.limits) if file.is_file() else {}
+        )
+    except (YamlError, OverLimit):
+        return True, True
+    if not isinstance(values, dict) or not all(
+        isinstance(values.get(key) or {}, dict) for key in ("policy", "interface")
+    ):
+        return True, True
+    rules = values.get("policy") or {}
+    implicit, products = rules.get("allow_implicit_invocation"), rules.get("products") or []
+    if (
+        not isinstance(implicit, bool | None)
+        or not isinstance(products, list)
+        or not {*map(str, products)} <= _PRODUCTS
+    ):
+        return True, True
+    return implicit is not False, not products or "codex" in map(str.lower, products)

@@ -1,0 +1,156 @@
+"""OpenCode."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from ..settings import Options
+from ..skills.front_matter import Dialect, Reader, core_scalar
+from ..skills.lookalikes import SKILL_FILE
+from ..skills.manifests import mapping, strings
+from . import xml_listing
+from .agent import Agent, Announcement, Meter
+from .javascript import DATE, locale_key, read_jsonc, trim
+from .place import Mount, Place, locate_all, working_folder
+from .verdicts import Verdict, announced, hidden, load_each, missing, require_front_matter, require_yaml, shadowed
+
+CONFIGS = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
+# js-yaml 3 keeps YAML 1.1's numbers: binary, octal, base 60 and underscores.
+_NUMBER = re.compile(
+    r"(?!.*_\Z)(?:[-+]?(?:0b[01_]+|0x[0-9a-fA-F_]+|0[0-7_]*|[1-9][0-9_]*(?::[0-5]?[0-9])*"
+    r"|(?:0|[1-9][0-9_]*)(?:\.[0-9_]*)?(?:[eE][-+]?[0-9]+)?|[0-9][0-9_]*(?::[0-5]?[0-9])+\.[0-9_]*|\.(?:inf|Inf|INF))"
+    rf"|\.[0-9_]+(?:[eE][-+]?[0-9]+)?|\.(?:nan|NaN|NAN)|{DATE})"
+)
+
+
+def _scalar(text: str) -> object:
+    if _NUMBER.fullmatch(text):
+        return 0.0  # only its not being text matters
+    return text if isinstance(value := core_scalar(text), float) else value
+
+
+def _repair(block: str) -> str:
+    def as_block(match: re.Match[str]) -> str:
+        value = trim(match[2])
+        return f"{match[1]}: |-\n  {value}" if ":" in value and value[0] not in "'\"" else match[0]
+
+    return re.sub(r"(?m)^([A-Za-z_][A-Za-z0-9_]*)[ \t]*:([^\r\n]*)", as_block, block)
+
+
+_STRICT = Reader(
+    r"---(?!-)[ \t]*(?:yaml[ \t]*)?\r?\n(.*?)(?:(?<=\n)---|\Z)",
+    Dialect(_scalar, merges=True, unindented=True, tabs_are_blank=True),
+)
+_REPAIRING = replace(_STRICT, repair=_repair)
+
+
+class OpenCodeOptions(Options, frozen=True):
+    cwd: str = "."
+
+
+class Loaded(NamedTuple):
+    place: Place
+    name: str
+    description: str | None
+
+
+def listing(mounts: Sequence[Mount], options: OpenCodeOptions) -> Announcement:
+    cwd = working_folder(mounts, options.cwd)
+    folders = cwd.upward()
+    config_files = [folder / name for names in (CONFIGS[:2], CONFIGS[2:]) for folder in folders[::-1] for name in names]
+    configs = {file: read_jsonc(file) for file in config_files}
+    rules, paths = _rules_and_paths([config or {} for config in configs.values()])
+    shared = [folder / name for folder in folders for name in (".claude/skills", ".agents/skills")]
+    own = [folder / name for folder in folders for name in (".opencode/skill", ".opencode/skills")]
+    own += locate_all(mounts, *(posixpath.join(cwd.absolute, path) for path in paths))
+    files = [
+        file
+        for root in shared + own
+        for folder in root.below(lambda folder, root=root: root in shared or folder.name[0] != ".")  # type: ignore[misc]
+        if (file := folder / SKILL_FILE).is_file()
+    ]
+    verdicts: list[Verdict] = []
+    namesakes: dict[str, list[Loaded]] = {}
+    for skill in load_each(dict.fromkeys(files), _load, verdicts):
+        namesakes.setdefault(skill.name, []).append(skill)
+    listed = []
+    for name in sorted(namesakes, key=locale_key):
+        *losers, (file, _, description) = namesakes[name]
+        verdicts += (shadowed(one.place, name, file, uncertain=True) for one in losers if one.place.real != file.real)
+        if description is None:
+            verdicts.append(missing("description").verdict(file))
+        elif _is_denied(name, rules):
+            verdicts.append(hidden(file, name, "settings", "`permission.skill` in OpenCode's configuration denies it."))
+        else:
+            line = xml_listing.entry(name, description, xml_listing.escape(file.absolute, "&#39;"))
+            listed.append(announced(file, name, line, uncertain=bool(losers)))
+    text = xml_listing.block(verdict.line for verdict in listed)
+    notes = ["Where two paths give one name, which of them is listed is a race."] * any(one.uncertain for one in listed)
+    result = Announcement(text, listed + verdicts, Meter(len(text), None, "characters"), shared + own, notes)
+    if broken := next((file for file, config in configs.items() if config is None), None):
+        return result.switched_off(
+            "invalid-settings", f"`{broken.path}` cannot be read, so OpenCode does not start.", "Mend it.", True
+        )
+    if rules[-1:] == [("*", "deny")]:
+        return result.switched_off("settings", "OpenCode's configuration turns the skill tool off.", "Allow it.")
+    return result
+
+
+def _rules_and_paths(configs: list[dict[str, Any]]) -> tuple[list[tuple[str, object]], list[str]]:
+    permissions: dict[str, dict[str, Any]] = {}
+    tools: dict[str, dict[str, Any]] = {}
+    paths: list[str] = []
+    for config in configs:
+        if isinstance(is_on := mapping(config.get("tools")).get("skill"), bool):
+            tools["skill"] = {"*": "allow" if is_on else "deny"}
+        for tool, rule in _as_patterns(config.get("permission")).items():
+            permissions[tool] = permissions.get(tool, {}) | _as_patterns(rule)
+        paths = strings(mapping(config.get("skills")).get("paths", paths))
+    rules = [rule for tool, some in (tools | permissions).items() if _matches("skill", tool) for rule in some.items()]
+    return rules, paths
+
+
+def _as_patterns(rule: object) -> dict[str, Any]:
+    return {"*": rule} if isinstance(rule, str) else mapping(rule)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
+
+
+def _is_denied(name: str, rules: list[tuple[str, object]]) -> bool:
+    return next((action for pattern, action in reversed(rules) if _matches(name, pattern)), None) == "deny"
+
+
+def _load(file: Place) -> Loaded:
+    data = file.read()
+    may_repair = data.startswith((b"---\n", b"---\r\n")) and b"\n---" in data
+    matter = (_REPAIRING if may_repair else _STRICT).read(file.text(), file.mount.tree.limits)
+    require_front_matter(matter)
+    require_yaml(matter)
+    if not isinstance(matter.fields.get("name"), str):
+        raise missing("name")
+    if not isinstance(matter.fields.get("description", ""), str):
+        raise missing("description")
+    return Loaded(file, matter.fields["name"], matter.fields.get("description"))
+
+
+AGENT = Agent(
+    id="opencode",
+    title="OpenCode",
+    version="1.19.5",
+    evidence="recorded",
+    folders=(".agents/skills", ".claude/skills", ".opencode/skills", ".opencode/skill"),
+    options=OpenCodeOptions,
+    listing=listing,
+    surroundings="An introduction comes before this block, and bundled and personal skills are sorted into it.",
+    assumptions=(
+        "Of two namesakes the last found wins. In truth it is the last to be read, which is a race.",
+        "Skills from `skills.urls` are left out. Names are sorted as in the en-US locale.",
+    ),
+    folder_options=("cwd",),
+    settings=dict.fromkeys(CONFIGS, ("permission", "tools.skill", "skills.paths")),
+)

@@ -1,0 +1,113 @@
+"""A path in a mounted repository, as an agent sees it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..settings import tidy
+from ..skills.lookalikes import SKILL_FILE, Lookalike
+from ..skills.manifests import Plugins
+from ..tree import Tree, ancestors, basename, is_within, join, parent
+
+
+@dataclass(frozen=True, eq=False)
+class Mount:
+    source: str
+    path: str  # absolute, such as /workspace/payments
+    tree: Tree
+    lookalikes: Sequence[Lookalike]
+    plugins: Plugins
+    web: str | None = None
+    checkout: dict[str, str] | None = None  # the branch or commit, if there is one
+
+    @property
+    def root(self) -> "Place":
+        return Place(self, "")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    mount: Mount
+    path: str
+
+    def __truediv__(self, name: str) -> "Place":
+        return Place(self.mount, join(self.path, name))
+
+    @property
+    def name(self) -> str:
+        return basename(self.path or self.mount.path)
+
+    @property
+    def parent(self) -> "Place":
+        return Place(self.mount, parent(self.path))
+
+    @property
+    def absolute(self) -> str:
+        return join(self.mount.path, self.path)
+
+    @property
+    def real(self) -> "Place":
+        """With links followed. A broken link is its own real place."""
+        real = self.mount.tree.resolve(self.path)
+        return (
+            self
+            if real == self.path
+            else Place(self.mount, self.mount.tree.own_path(self.path) if real is None else real)
+        )
+
+    def is_file(self) -> bool:
+        return self.mount.tree.file(self.path) is not None
+
+    def is_folder(self) -> bool:
+        return self.mount.tree.is_folder(self.path)
+
+    def is_link(self) -> bool:
+        return self.mount.tree.is_link(self.path)
+
+    def children(self) -> list["Place"]:
+        """By code point."""
+        return [self / name for name in self.mount.tree.names(self.path)]
+
+    def upward(self) -> list["Place"]:
+        """Itself, then each folder up to the repository's root."""
+        return [Place(self.mount, path) for path in ancestors(self.path)]
+
+    def relative_to(self, folder: "Place") -> str:
+        return self.path[len(folder.path) :].lstrip("/")
+
+    def read(self) -> bytes:
+        return self.mount.tree.read(self.path)
+
+    def text(self) -> str:
+        """As JavaScript's agents decode it, with the byte order mark dropped."""
+        return self.read().decode("utf-8-sig", "replace")
+
+    def skills(self) -> list["Place"]:
+        """Each `*/SKILL.md` in this folder."""
+        return [file for child in self.children() if (file := child / SKILL_FILE).is_file()]
+
+    def below(self, enters: Callable[["Place"], bool] = lambda folder: True) -> Iterator["Place"]:
+        """Itself and the folders below, breadth first. Each real folder comes once, by the first path to it."""
+        queue, seen = [self] if self.is_folder() else [], {self.real}
+        for folder in queue:
+            yield folder
+            for child in folder.children():
+                if child.is_folder() and child.real not in seen and enters(child):
+                    seen.add(child.real)
+                    queue.append(child)
+
+
+def locate(mounts: Sequence[Mount], folder: str) -> Place | None:
+    """A folder named in an option: relative to the first mount, or absolute under any."""
+    path = tidy(folder)
+    if not path.startswith("/"):
+        return None if path.split("/")[0] == ".." else Place(mounts[0], path)
+    inside = (mount for mount in mounts if is_within(path, mount.path))
+    return next((Place(mount, path[len(mount.path) + 1 :]) for mount in inside), None)
+
+
+def locate_all(mounts: Sequence[Mount], *folders: str | None) -> list[Place]:
+    return [place for folder in folders if folder is not None and (place := locate(mounts, folder))]
+
+
+def working_folder(mounts: Sequence[Mount], cwd: str) -> Place:
+    return locate(mounts, cwd) or mounts[0].root

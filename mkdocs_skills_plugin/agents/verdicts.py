@@ -1,0 +1,123 @@
+"""What one agent does with one file, and why."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from ..limits import OverLimit
+from ..skills.findings import Finding
+from ..skills.front_matter import FrontMatter
+from .place import Place
+
+T = TypeVar("T")
+
+
+class Status(StrEnum):
+    """From the most an agent can be told of a skill to the least."""
+
+    ANNOUNCED = "announced"
+    CAPPED = "capped"
+    DEFERRED = "deferred"
+    HIDDEN = "hidden"
+    SHADOWED = "shadowed"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    place: Place  # the path that the agent used
+    status: Status
+    reason: str  # a stable code
+    message: str
+    fix: str = ""
+    name: str = ""  # what the agent calls it
+    line: str = ""  # its entry in the text
+    typed: str = ""  # what a person types to call it
+    trigger: str = ""  # the files that bring in a deferred skill
+    shortened: bool = False
+    uncertain: bool = False  # an assumption, or a race in the agent, decides it
+    mistake: bool = False  # ignored, and plainly not on purpose
+    rejected_at: int = 0  # found, and refused for what is on this line
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_problem(self) -> bool:
+        return self.mistake or self.status in (Status.CAPPED, Status.SHADOWED)
+
+
+def announced(place: Place, name: str, line: str, cut: str = "", typed: str = "", uncertain: bool = False) -> Verdict:
+    """`cut` says how the description was shortened, if it was."""
+    reason, message = ("shortened", f"Listed, but {cut}.") if cut else ("listed", "Listed when the agent starts.")
+    fix = "Put what matters first, or shorten the description." if cut else ""
+    return Verdict(place, Status.ANNOUNCED, reason, message, fix, name, line, typed, "", bool(cut), uncertain)
+
+
+def hidden(place: Place, name: str, reason: str, message: str, typed: str = "") -> Verdict:
+    return Verdict(place, Status.HIDDEN, reason, message, name=name, typed=typed)
+
+
+def manual(place: Place, name: str, typed: str) -> Verdict:
+    return hidden(place, name, "manual", "`disable-model-invocation` keeps it from the model.", typed)
+
+
+def deferred(place: Place, name: str, reason: str, trigger: str, typed: str = "") -> Verdict:
+    message = f"Appears once the agent reads a file {'under' if reason == 'subtree' else 'that matches'} `{trigger}`."
+    return Verdict(place, Status.DEFERRED, reason, message, name=name, trigger=trigger, typed=typed)
+
+
+def shadowed(place: Place, name: str, winner: Place, uncertain: bool = False) -> Verdict:
+    where = winner.path if winner.mount is place.mount else winner.absolute
+    message = (
+        f"`{where}` has the same name, `{name}`, and {'may win: the agent does not say' if uncertain else 'wins'}."
+    )
+    return Verdict(place, Status.SHADOWED, "same-name", message, "Rename or remove one.", name, uncertain=uncertain)
+
+
+class Rejected(Exception):
+    """The agent found the file and refuses it."""
+
+    def __init__(self, reason: str, message: str, fix: str, uncertain: bool = False, line: int = 1) -> None:
+        self.reason, self.message, self.fix, self.uncertain, self.line = reason, message, fix, uncertain, line
+
+    def verdict(self, place: Place) -> Verdict:
+        return Verdict(
+            *(place, Status.IGNORED, self.reason, self.message, self.fix),
+            uncertain=self.uncertain,
+            mistake=True,
+            rejected_at=self.line,
+        )
+
+
+def missing(key: str) -> Rejected:
+    return Rejected(
+        f"no-{key}", f"It needs a `{key}` that is text.", f"Add `{key}:`, in quotes if it is a number or date."
+    )
+
+
+def require_yaml(matter: FrontMatter) -> None:
+    if matter.error:
+        message = f"Its front matter does not parse: {matter.error} (line {matter.error.line + 2})."
+        raise Rejected(
+            "invalid-yaml", message, "Mend that line. Quoting the value usually does it.", line=matter.error.line + 2
+        )
+
+
+def require_front_matter(matter: FrontMatter) -> None:
+    if matter.block is None:
+        fix = "Start the file, saved as UTF-8, with `name:` and `description:` between two lines of `---`."
+        raise Rejected("no-front-matter", "It finds no front matter.", fix)
+
+
+def load_each(places: Iterable[Place], load: Callable[[Place], T], verdicts: list[Verdict]) -> list[T]:
+    """What loads. A file that does not is added to the verdicts, and hides no other."""
+    loaded = []
+    for place in places:
+        try:
+            loaded.append(load(place))
+        except Rejected as rejection:
+            verdicts.append(rejection.verdict(place))
+        except OverLimit as error:
+            fix = "Make it smaller, or raise the limit in mkdocs.yml."
+            verdicts.append(Rejected("over-limit", f"Not read. {error}", fix, uncertain=True).verdict(place))
+    return loaded

@@ -1,0 +1,1 @@
+"""Bytes become skills: front matter, bundled files and findings. Nothing here knows one agent from another."""

@@ -1,0 +1,136 @@
+"""YAML text becomes nodes that keep each scalar as written, with its line. What a scalar means is left to a dialect."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+from ..limits import Limits, OverLimit
+
+# libyaml refuses these characters, or takes them for line ends. JavaScript's parsers read them as any other.
+_ODD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_MASKED = re.compile("[\U00100000-\U0010ffff]")
+_MASK = 0x100000
+_WIDE_ALIAS = re.compile(r"(?<=[\s\[,])\*[^\s,\[\]{}]+")
+_PAIR_ESCAPE = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
+
+
+class YamlError(Exception):
+    def __init__(self, problem: str, line: int = 0) -> None:
+        super().__init__(problem)
+        self.line = line  # from 0, in the YAML text
+
+
+class UnresolvedAlias(YamlError):
+    """Well-formed YAML in which a value, such as `*Deprecated*`, names an anchor that is not there."""
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    kind: str  # scalar, list or map
+    line: int
+    text: str = ""
+    is_plain: bool = False  # unquoted and untagged, so its type depends on the dialect
+    items: list["Node"] = field(default_factory=list)  # of a map: key, value, key, value
+    end: int = 0  # offset just after a scalar
+    size: int = 1  # with aliases expanded
+    depth: int = 0
+
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        return list(zip(self.items[::2], self.items[1::2], strict=True))
+
+
+@dataclass(slots=True)
+class Parsed:
+    root: Node | None = None
+    unindented: int | None = None  # the line of a quoted or bracketed value that runs on without indentation
+    is_basic: bool = True  # no brackets, anchors or tags
+
+
+@lru_cache(maxsize=32768)  # each agent asks about the same text
+def parse(text: str, limits: Limits, odd_characters: bool = True) -> Parsed:
+    if len(text) > limits.front_matter_size:
+        raise OverLimit("The front matter", "front_matter_size", limits.front_matter_size)
+    try:
+        return _compose(text, limits, odd_characters)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        if error.context == "while scanning an alias" and (narrow := _WIDE_ALIAS.sub("*none", text)) != text:
+            parse(narrow, limits, odd_characters)  # YAML 1.2 allows any character in an alias: say which fault it is
+        if error.context_mark and error.context in ("while scanning a quoted scalar", "while scanning a simple key"):
+            line = error.context_mark.line
+        raise YamlError(str(error.problem), line) from None
+    except yaml.YAMLError:
+        raise YamlError("it holds a control character") from None
+
+
+def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
+    """Built from events and without recursion, so depth and alias trees are bounded before they cost anything."""
+    masks = odd_characters and bool(_ODD.search(text))
+    source = _ODD.sub(lambda odd: chr(_MASK + ord(odd[0])), text) if masks else text
+    if odd_characters and "\\u" in text:
+        source = _join_escaped_pairs(source)
+    parsed, unresolved = Parsed(), None
+    anchors: dict[str, Node] = {}
+    open_: list[tuple[Node, Any]] = []
+    event: Any
+    for event in yaml.parse(source, yaml.CBaseLoader):
+        kind, start, line = type(event), event, event.start_mark.line
+        if kind is yaml.ScalarEvent:
+            value = _MASKED.sub(lambda mask: chr(ord(mask[0]) - _MASK), event.value) if masks else event.value
+            is_plain = not event.style and not event.tag
+            node = Node("scalar", line, value, is_plain, end=event.end_mark.index, size=len(value) or 1)
+        elif kind is yaml.AliasEvent:
+            node, start = anchors.get(event.anchor) or Node("scalar", line), None
+            if event.anchor not in anchors:
+                unresolved = unresolved or UnresolvedAlias("a value that starts with `*` is read as an alias", line)
+        elif kind in (yaml.SequenceStartEvent, yaml.MappingStartEvent):
+            open_.append((Node("map" if kind is yaml.MappingStartEvent else "list", line, depth=1), event))
+            _require_depth(len(open_), limits)
+            continue
+        elif kind in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
+            node, start = open_.pop()
+        else:
+            if kind is yaml.DocumentStartEvent and parsed.root:
+                raise YamlError("it holds a second YAML document", line)
+            continue
+        if start:
+            is_flow = getattr(start, "flow_style", False)
+            parsed.is_basic &= not (is_flow or start.anchor or start.tag)
+            if start.anchor:
+                anchors[start.anchor] = node
+            if open_ and (is_flow or getattr(start, "style", "") in ("'", '"')):
+                written = source[start.start_mark.index : event.end_mark.index]
+                if re.search(r"\n[^ \r\n\]}#]" if is_flow else r"\n[^ \r\n]", written):
+                    parsed.unindented = node.line
+        if not open_:
+            parsed.root = node
+            continue
+        holder = open_[-1][0]
+        holder.items.append(node)
+        holder.size += node.size
+        holder.depth = max(holder.depth, node.depth + 1)
+        _require_depth(holder.depth, limits)
+        if holder.size > limits.front_matter_size:
+            raise OverLimit(
+                "The front matter, with its aliases expanded,", "front_matter_size", limits.front_matter_size
+            )
+    if unresolved:
+        raise unresolved
+    return parsed
+
+
+def _join_escaped_pairs(text: str) -> str:
+    """JSON writes an emoji as two escapes, which libyaml refuses. Only a double-quoted value has escapes."""
+
+    def joined(pair: re.Match[str]) -> str:
+        return bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
+
+    return re.sub(r'(?m)^[ \w-]+:[ \t]+".*', lambda line: _PAIR_ESCAPE.sub(joined, line[0]), text)
+
+
+def _require_depth(depth: int, limits: Limits) -> None:
+    if depth > limits.front_matter_depth:
+        raise OverLimit("The front matter's nesting", "front_matter_depth", limits.front_matter_depth)
