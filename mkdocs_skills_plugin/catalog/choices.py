@@ -1,0 +1,55 @@
+"""Which agents a catalog asks, and with which options."""
+
+from collections.abc import Mapping, Sequence
+
+from ..agents import AGENTS, Agent, Mount, agent_named
+from ..agents.place import locate
+from ..errors import SkillsError, suggest
+from ..settings import Options, convert
+from ..skills.lookalikes import COMMANDS, agent_folders
+from ..sources import Snapshot
+
+
+def choose_agents(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[Agent]:
+    """Without names, the agents that read a folder which the sources have: at the top, or failing that anywhere."""
+    if names:
+        return list(dict.fromkeys(map(agent_named, names)))
+    claude = AGENTS["claude-code"]  # it also reads commands and plugins
+    folders = {folder for snapshot in snapshots for folder in agent_folders(snapshot.tree)}
+    for present in (folders, {"/".join(folder.split("/")[-2:]) for folder in folders}):
+        if agents := [
+            agent
+            for agent in AGENTS.values()
+            if present & {*agent.folders} or (agent is claude and COMMANDS in present)
+        ]:
+            return agents
+    return [claude]
+
+
+def known_to(agent: Agent, values: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in values.items() if key in agent.options.__struct_fields__}
+
+
+def require_known(agents: Sequence[Agent], values: Mapping[str, object]) -> None:
+    known = {key for agent in agents for key in agent.options.__struct_fields__}
+    if unknown := [key for key in values if key not in known]:
+        others = [agent.id for agent in AGENTS.values() if unknown[0] in agent.options.__struct_fields__]
+        remedy = f"Choose an agent that has it: {', '.join(others)}." if others else suggest(unknown[0], known)
+        raise SkillsError(f"No chosen agent has the option `{unknown[0]}`. {remedy}")
+
+
+def options_for(
+    agent: Agent, values: Mapping[str, object], mounts: Sequence[Mount], subject: str, check: bool
+) -> Options:
+    """`check` is false for the two sides of a review, either of which may lack a folder that the other has."""
+    options = convert(values, agent.options, subject)
+    for key in agent.folder_options if check else ():
+        value = getattr(options, key)
+        for folder in [value] if isinstance(value, str) else value or ():
+            place = locate(mounts, folder)
+            if not place or not place.is_folder():
+                raise SkillsError(
+                    f"{subject}: `{key}` names `{folder}`, which is not a folder of {mounts[0].source}. Give a path from"
+                    " that repository's root, or mount another source and give a path under its mount path."
+                )
+    return options

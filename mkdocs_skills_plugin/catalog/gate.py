@@ -1,0 +1,66 @@
+"""The gate: the words of `fail_on`, and what each fires on."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..agents import Verdict
+from ..errors import SkillsError, suggest
+from ..skills.skill import Skill
+from ..text import one_line
+from .model import Catalog, Scan
+
+CATALOG_WORDS = ("ignored", "capped", "shadowed", "spec", "hidden-text", "unowned")
+REVIEW_WORDS = ("added", "reach")
+
+
+class Breach(NamedTuple):
+    word: str
+    source: str
+    path: str
+    message: str
+    key: str = ""  # tells apart the breaches of one word in one skill, whatever their wording or line
+
+    def __str__(self) -> str:
+        return one_line(f"{self.word}: {self.source}: {self.path}: {self.message}")
+
+
+def gate_words(words: Iterable[str], is_review: bool) -> frozenset[str]:
+    for word in (chosen := list(words)):
+        if word in REVIEW_WORDS and not is_review:
+            raise SkillsError(f"The gate word `{word}` needs something to compare with. Use `diff`, or set `base`.")
+        if word not in CATALOG_WORDS + REVIEW_WORDS:
+            raise SkillsError(f"`{word}` is not a gate word. {suggest(word, CATALOG_WORDS + REVIEW_WORDS)}")
+    return frozenset(chosen)
+
+
+def hearings(catalog: Catalog, scan: Scan, skill: Skill) -> dict[str, Verdict]:
+    """The skill's verdict from each agent, by its id, and from each setup that mounts it, as `setup NAME`."""
+    return {agent.id: verdict for agent, verdict in scan.verdicts(skill).items()} | {
+        f"setup {setup.name}": setup.announcement.verdict(scan.mount.tree, skill.path)
+        for setup in catalog.setups
+        if scan in setup.mounts.values()
+    }
+
+
+def skill_breaches(catalog: Catalog, scan: Scan, skill: Skill) -> Iterator[Breach]:
+    for listener, verdict in hearings(catalog, scan, skill).items():
+        if verdict.is_problem:
+            yield Breach(verdict.status.value, scan.label, skill.path, f"{listener}: {verdict.message}", listener)
+    for finding in skill.findings:
+        if finding.code.startswith("spec-"):
+            yield Breach("spec", scan.label, skill.path, finding.message, finding.code)
+        elif finding.code == "hidden-text":
+            yield Breach("hidden-text", scan.label, skill.path, finding.message)
+    if not skill.owners:
+        message = f"No owner. Add `{scan.owners.line_for(skill.place)}` to {scan.owners.file}."
+        yield Breach("unowned", scan.label, skill.path, message)
+
+
+def breaches(catalog: Catalog, words: frozenset[str]) -> list[Breach]:
+    return [
+        breach
+        for scan in (catalog.scans if words else ())
+        for skill in scan.skills.values()
+        for breach in skill_breaches(catalog, scan, skill)
+        if breach.word in words
+    ]

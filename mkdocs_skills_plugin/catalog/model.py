@@ -1,0 +1,66 @@
+"""The model that every output reads."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..agents import Agent, Announcement, Mount, Status, Verdict
+from ..skills.owners import Owners
+from ..skills.skill import Skill
+from ..sources import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One source at one ref, and what each agent makes of it."""
+
+    snapshot: Snapshot
+    mount: Mount
+    skills: dict[str, Skill]  # by real path
+    excluded: dict[str, Skill]  # these get no page
+    announcements: dict[Agent, Announcement]
+    owners: Owners
+    notices: list[str]  # places where skills could be, and which were not read
+
+    @property
+    def label(self) -> str:
+        return self.snapshot.source if self.snapshot.folder else f"{self.snapshot.source}@{self.snapshot.ref}"
+
+    def verdicts(self, skill: Skill) -> dict[Agent, Verdict]:
+        return {agent: told.verdict(self.mount.tree, skill.path) for agent, told in self.announcements.items()}
+
+    def counts(self, agent: Agent, kind: str = "skill") -> Counter[Status]:
+        told, tree = self.announcements[agent], self.mount.tree
+        return Counter(told.verdict(tree, path).status for path, skill in self.skills.items() if skill.kind == kind)
+
+    @cached_property
+    def kinds(self) -> Counter[str]:
+        return Counter(skill.kind for skill in self.skills.values())
+
+
+@dataclass(frozen=True, eq=False)
+class SetupScan:
+    """One agent, configured as a team runs it."""
+
+    name: str
+    agent: Agent
+    mounts: dict[Mount, Scan]
+    options: dict[str, object]
+    announcement: Announcement
+
+
+def shown(announcement: Announcement, mounts: dict[Mount, Scan]) -> list[tuple[Verdict, Scan, Skill | None]]:
+    """Each verdict with its skill, if that has a page. An excluded file appears only if the agent is told of it."""
+    rows = []
+    for verdict in announcement.verdicts:
+        scan, path = mounts[verdict.place.mount], verdict.place.real.path
+        if path not in scan.excluded or verdict.status != Status.IGNORED:
+            rows.append((verdict, scan, scan.skills.get(path)))
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    agents: list[Agent]
+    scans: list[Scan]
+    setups: list[SetupScan]

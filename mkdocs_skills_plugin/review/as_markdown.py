@@ -1,0 +1,119 @@
+"""The pull request comment. Whatever comes from a skill stands in a code span or a fence that it cannot end."""
+
+import re
+from collections.abc import Iterator
+
+from ..text import count, one_line, reveal, series, split_code
+from .headline import headline
+from .model import Change, Review
+
+MARKER = "<!-- mkdocs-skills-review -->"  # by which the workflow finds its own comment
+MOST_BYTES = 60_000  # GitHub takes 65,536 characters
+_MOST_ROWS = 40
+
+
+def as_markdown(review: Review) -> str:
+    if review.is_empty:
+        return headline(review)[0] + "\n"
+    kept, size, dropped = [], 0, 0
+    for block in _blocks(review):
+        if size + len(block.encode()) + 2 > MOST_BYTES:
+            dropped += 1
+        else:
+            kept.append(block)
+            size += len(block.encode()) + 2
+    if dropped:
+        kept.append(
+            f"**Shortened to fit a comment:** {count(dropped, 'part')} left out. The preview site and `mkdocs-skills diff` have everything."
+        )
+    return "\n\n".join(kept) + "\n"
+
+
+def _blocks(review: Review) -> Iterator[str]:
+    """In order of importance. Each is whole in itself, so any may be left out."""
+    first, *rest = map(_prose, headline(review))
+    yield f"{MARKER}\n### Skills review\n\n**{first}** {' '.join(rest)}".strip()
+    if review.breaches:
+        words = [_code(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]
+        yield f"> [!CAUTION]\n> The gate fails on {series(words)}."
+    yield from (f"> [!WARNING]\n> {_prose(notice)}" for notice in review.notices)
+    moved = [change for change in review.changes if change.before and change.after and change.grouped_moves()]
+    yield from _section("Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}" for one in moved])
+    for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
+        flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.word == word]
+        yield from _section(
+            title, [f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
+        )
+    edited = [change for change in review.changes if change.kind != "untouched" or change.flags]
+    yield from _section("Skills", [_row(change) for change in edited])
+    growths = [*(text.growth for text in review.announcements), *review.sizes]
+    yield from _section("Size", [f"- {_code(growth.label)}: {growth}" for growth in growths])
+    for text in review.announcements:
+        yield _details(f"The announcement to {_code(text.growth.label)}", _fenced(text.diff))
+    for change in edited:
+        for file in change.files:
+            yield _details(
+                f"{_code(change.skill.name)}: {_code(file.name)} {file.change}", file.note or _fenced(file.diff)
+            )
+
+
+def _section(title: str, rows: list[str]) -> Iterator[str]:
+    for start in range(0, len(rows), _MOST_ROWS):
+        yield (f"#### {title}\n\n" if not start else "") + "\n".join(rows[start : start + _MOST_ROWS])
+
+
+def _moves(change: Change) -> str:
+    return "; ".join(
+        f"{'' if before == 'absent' else before + ' → '}**{after}** in "
+        + series([_code(move.listener.title) if move.listener.setup else move.listener.title for move in moves])
+        for (before, after), moves in change.grouped_moves().items()
+    )
+
+
+def _row(change: Change) -> str:
+    skill = change.skill
+    origin = f" from {_code(change.before.path)}" if change.before and change.kind == "renamed" else ""
+    lines = [f"- **{change.kind.capitalize()}** {_code(skill.name)} at {_code(skill.path)}{origin}"]
+    if change.kind == "added":
+        lines += [_code(skill.description, 300) if skill.description else "No description", _moves(change)]
+    elif change.words:
+        marks = {" ": "{}", "-": "<del>{}</del>", "+": "<ins>**{}**</ins>"}
+        lines.append(
+            "Description: " + " ".join(marks[sign].format(_code(words, 300)) for sign, words in change.words[:40])
+        )
+    if change.owners:
+        lines.append(f"Owned by {series([_code(owner) for owner in change.owners], 5)}")
+    lines += (_prose(flag.message) for flag in change.flags if flag.code == "unowned")
+    return "\n  - ".join(lines)
+
+
+def _details(summary: str, body: str) -> str:
+    # The blank lines make the summary Markdown, in which a code span holds.
+    return f"<details><summary>\n\n{summary}\n\n</summary>\n\n{body}\n\n</details>"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str, most: int = 200) -> str:
+    text = one_line(text.replace("`", "'"), most)
+    return f"`{text}`" if text else ""
+
+
+def _fenced(lines: list[str]) -> str:
+    # Each line of a diff starts with a mark, and a space is one: the fence must outrun what follows it.
+    text = re.sub("`{20,}", "`" * 20, reveal("\n".join(lines)))
+    return f"{_ticks(text, 3)}diff\n{text}\n{_ticks(text, 3)}"
+
+
+def _prose(sentence: str) -> str:
+    """Our own words stay prose. A name with a backtick in it can spill out of its span, so anything else is code too."""
+    return "".join(
+        part if not is_code and _is_plain(part) else f" {_code(part, 400)} " if not is_code else _code(part, 400)
+        for part, is_code in split_code(one_line(sentence))
+    )
+
+
+def _is_plain(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:[^\W_]|[ ,;()'/]|[.:](?= |$)|(?<= )\.(?=git)|(?<=[a-z])-(?=[a-z]))*", text))

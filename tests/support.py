@@ -1,0 +1,108 @@
+"""Real repositories, real commands and real builds, for the tests."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+from bs4 import BeautifulSoup
+
+from mkdocs_skills_plugin.catalog import build_catalog, needed
+from mkdocs_skills_plugin.catalog.as_json import catalog_json
+from mkdocs_skills_plugin.settings import Settings, convert
+from mkdocs_skills_plugin.sources import Sources
+
+PROJECT = Path(__file__).parent.parent
+
+
+class Link(str):
+    """As a file's content: a symbolic link to this target."""
+
+
+def skill(name, description=None, extra="", body="# Steps\n\nDo the work.\n"):
+    return f"---\nname: {name}\ndescription: {description or f'Handles {name} work.'}\n{extra}---\n\n{body}"
+
+
+def skills(*names, root=".claude/skills"):
+    return {f"{root}/{name}/SKILL.md": skill(name) for name in names}
+
+
+def write(folder, files):
+    """Text, bytes, a Link, or None to delete."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        if isinstance(content, Link):
+            path.symlink_to(content)
+        elif content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def git(folder, *arguments, **options):
+    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def commit(folder, files, tag=None):
+    """Write the files and commit everything, making the repository if there is none."""
+    write(folder, files)
+    if not (folder / ".git").exists():
+        git(folder, "init", "-q", "-b", "main")
+    git(folder, "add", "--all")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Change files")
+    if tag:
+        git(folder, "tag", tag)
+    return folder
+
+
+def catalog(home, options=None, **settings):
+    """What `scan --json` prints, without the cost of a process. `settings` are the plugin's options."""
+    settings = convert(settings, Settings, "The skills plugin")
+    with Sources(settings, home, needed) as sources:
+        return json.loads(catalog_json(build_catalog(sources.snapshots(), settings, options)))
+
+
+def announcement(repo, agent, **options):
+    return catalog(repo, options, agents=[agent])["snapshots"][0]["announcements"][0]
+
+
+def statuses(told):
+    return {entry["path"]: entry["status"] for entry in told["entries"]}
+
+
+def run(module, *arguments, cwd, env=None, **options):
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+    environment = os.environ | (env or {})
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300, **options)
+
+
+def command(*arguments, cwd, **options):
+    return run("mkdocs_skills_plugin", *arguments, cwd=cwd, **options)
+
+
+def configure(folder, plugin=None, pages=None, before=(), after=(), **config):
+    """Write a mkdocs.yml and its docs. `before` and `after` are other plugins."""
+    plugins = ["search", *before, {"skills": plugin or {}}, *after]
+    config = {"site_name": "Test", "theme": {"name": "material", "font": False}, "plugins": plugins} | config
+    pages = {f"docs/{name}": text for name, text in (pages or {"index.md": "# Home\n"}).items()}
+    return write(folder, {"mkdocs.yml": yaml.safe_dump(config, sort_keys=False), **pages})
+
+
+def build(folder, plugin=None, **config):
+    """A strict build that must pass. Returns the site's folder."""
+    done = run("mkdocs", "build", "--strict", cwd=configure(folder, plugin, **config))
+    assert done.returncode == 0, done.stderr
+    return folder / "site"
+
+
+def page(site, url):
+    """The content of a built page."""
+    path = site / url / "index.html" if url.endswith("/") else site / url
+    soup = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+    return soup.find("article") or soup.find(role="main")
