@@ -1,6 +1,7 @@
 """A read-only tree of files whose links resolve inside it, never out of it."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -17,7 +18,7 @@ class Mode(StrEnum):
 
 class Node(NamedTuple):
     mode: Mode
-    id: str  # git's object id; empty for a file on disk that git has not seen as it now is
+    id: str  # git's object id; empty for a file on disk that is not committed as it now is
     location: str  # the path from the top of the repository
 
 
@@ -134,17 +135,24 @@ class Tree:
         return [] if real is None else sorted(self.folders.get(real, ()))
 
     def walk(self, folder: str) -> Iterator[str]:
-        """Every path below a folder that is not itself one. Each real folder is entered once, so loops end."""
-        pending, seen = [folder], {self.resolve(folder)}
+        """Every path below a folder that is not itself one.
+
+        Each real folder is entered once, so loops end. Links come last, so none takes the place of its folder.
+        """
+        pending, seen = deque([folder]), set()
         while pending:
             here = pending.pop()
-            for path in (join(here, name) for name in self.names(here)):
-                real = self.resolve(path)
-                if real not in self.folders:
+            if (real := self.resolve(here)) in seen:
+                continue
+            seen.add(real)
+            for name in self.names(here):
+                path = join(here, name)
+                if not self.is_folder(path):
                     yield path
-                elif real not in seen:
-                    seen.add(real)
+                elif join(real or "", name) in self.folders:
                     pending.append(path)
+                else:
+                    pending.appendleft(path)
 
     def size(self, path: str) -> int:
         return self.store.size(self._existing(path))
