@@ -3,6 +3,7 @@
 MkDocs' own loader runs `!!python` tags. In a pull request that file is a stranger's, so this one leaves them unread.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -27,17 +28,35 @@ def find_config(folder: Path) -> Path | None:
 
 
 def read_config(path: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
-    if path.resolve() in children:
-        raise SkillsError(f"{path.name} inherits from itself. Mend its INHERIT.")
-    try:
-        config = yaml.load(path.read_bytes(), _Loader) or {}
-    except (OSError, RecursionError, ValueError, yaml.YAMLError) as error:
-        raise SkillsError(f"{path.name} cannot be read: {' '.join(str(error).split())}") from None
+    config = _load(path) or {}
     if not isinstance(config, dict):
         raise SkillsError(f"{path.name} must hold keys and values, such as `plugins: [skills]`.")
-    if inherited := config.pop("INHERIT", None):
-        return dict(merge(read_config(path.parent / str(inherited), (*children, path.resolve())), config))
-    return config
+    if not (inherited := config.pop("INHERIT", None)):
+        return config
+    parent, children = path.parent / str(inherited), (*children, path.resolve())
+    if not os.path.isfile(parent):
+        raise SkillsError(f"{path.name} inherits from `{inherited}`, which is not a file. Mend its INHERIT.")
+    if parent.resolve() in children:
+        raise SkillsError(f"{path.name} inherits from itself. Mend its INHERIT.")
+    return dict(merge(read_config(parent, children), config))
+
+
+def _load(path: Path) -> object:
+    """PyYAML's own messages quote the line, which may hold a token."""
+    try:
+        return yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        problem = f"{error.strerror}. Check its permissions"
+    except yaml.reader.ReaderError:
+        problem = "it is in another encoding, or holds a control character. Save it as UTF-8 text"
+    except yaml.MarkedYAMLError as error:
+        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = f"{error.problem}{line}. Mend the YAML"
+    except RecursionError:
+        problem = "it is nested too deeply. Flatten it"
+    except (ValueError, LookupError, AttributeError):  # how PyYAML fails on 2024-13-45, or `!!bool maybe`
+        problem = "a value is not the date, number or boolean that it looks like. Put it in quotes"
+    raise SkillsError(f"{path.name} cannot be read: {problem}.")
 
 
 def plugin_settings(config: dict[str, Any]) -> Settings | None:
@@ -47,5 +66,7 @@ def plugin_settings(config: dict[str, Any]) -> Settings | None:
         if plugin == "skills":
             return Settings()
         if isinstance(plugin, dict) and "skills" in plugin:
-            return convert(plugin["skills"] or {}, Settings, "The skills plugin")
+            if plugin is not plugins and len(plugin) > 1:
+                raise SkillsError("The skills plugin has keys beside it. Indent its options further than `skills`.")
+            return convert({} if plugin["skills"] is None else plugin["skills"], Settings, "The skills plugin")
     return None
