@@ -4,8 +4,13 @@ import os
 import re
 import signal
 import subprocess
+import threading
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
 from ..errors import SkillsError
 from ..tree import Mode, Node
@@ -22,7 +27,13 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",  # not ext::, which runs a command
 }
 _CONFIG = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "gc.auto": "0", "maintenance.auto": "false"}
-_KEPT_BYTES = 200_000
+# Git gives these to a hook. They would point every command at that hook's repository.
+_HOOK_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_SHALLOW_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_CONFIG_PARAMETERS"),
+)
+_STARTING = threading.Lock()
+KEPT_BYTES = 200_000  # a file up to this size is read once, though every agent asks for it
 # Git refuses to check these out, but a crafted tree can hold them.
 _UNSAFE_PATH = re.compile(r"(^|[/\\])(\.{0,2}|\.git)([/\\]|$)", re.I)
 
@@ -31,15 +42,34 @@ class GitError(SkillsError):
     """Git failed, in its own words."""
 
 
-class GitTimeout(SkillsError):
+class GitTimeout(Exception):
     pass
+
+
+class _Command(cmd.Git):
+    def execute(self, *arguments: Any, **options: Any) -> Any:
+        """GitPython can add to a process's environment but not take from it, so ours changes while one starts."""
+        with _STARTING:
+            hidden = {name: os.environ.pop(name) for name in _HOOK_VARIABLES if name in os.environ}
+            try:
+                return super().execute(*arguments, **options)
+            except exc.GitCommandNotFound:
+                raise SkillsError("git is not installed, or not on PATH. Install it.") from None
+            finally:
+                os.environ.update(hidden)
+
+    def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:
+        """GitPython's own refuses the ids of a SHA-256 repository."""
+        id_, kind, size = header_line.split()  # a ValueError if the object is missing
+        return id_, kind, int(size)
 
 
 class Git:
     """A repository's commands, and the store of its blobs."""
 
-    def __init__(self, folder: Path, **environment: str) -> None:
-        self._git = cmd.Git(folder)
+    def __init__(self, folder: Path, stop: threading.Event | None = None, **environment: str) -> None:
+        """Another thread sets `stop` to end whatever is running."""
+        self._git, self._stop = _Command(folder), stop or threading.Event()
         self._git.update_environment(**_ENVIRONMENT, **environment)
         self._sizes: dict[str, int] = {}
         self._blobs: dict[str, bytes] = {}
@@ -50,39 +80,44 @@ class Git:
         stdin: str = "",
         config: Sequence[tuple[str, str]] = (),
         environment: Mapping[str, str] | None = None,
-        seconds: int | None = None,
+        seconds: float = float("inf"),
+        strict: bool = False,
     ) -> str:
-        """Configuration goes through the environment, so that none of it is in a command line or on disk."""
+        """Configuration goes through the environment, so that none of it is in a command line or on disk.
+
+        With `strict`, an error that git reports and works around is a failure too.
+        """
         variables = dict(environment or {})
         number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         for key, value in [*_CONFIG.items(), *config]:
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
             number += 1
-        try:
+        with TemporaryFile() if stdin else open(os.devnull, "r+b") as lines:  # `communicate` cannot resume a pipe
+            lines.write(os.fsencode(stdin))
+            lines.seek(0)
             running = self._git.execute(
                 ["git", *arguments],
                 as_process=True,
-                istream=subprocess.PIPE,
+                istream=lines,
                 env=variables | {"GIT_CONFIG_COUNT": str(number)},
                 start_new_session=True,  # no terminal to prompt on, and one group to stop
             )
-        except exc.GitCommandNotFound:
-            raise SkillsError("git is not installed, or not on PATH. Install it.") from None
-        process = running.proc
-        assert process
+        output, errors = map(os.fsdecode, self._finish(running.proc, time.monotonic() + seconds))
+        if running.proc.returncode or (strict and "error: " in errors):
+            raise GitError(_cause(errors) or f"git {arguments[0]} failed")
+        return output
+
+    def _finish(self, process: "subprocess.Popen[bytes]", deadline: float) -> tuple[bytes, bytes]:
         try:
-            output, errors = process.communicate(os.fsencode(stdin), seconds)
-        except subprocess.TimeoutExpired:
-            raise GitTimeout(f"no answer in {seconds} seconds. Try again, or raise `limits.fetch_seconds`.") from None
+            while time.monotonic() < deadline and not self._stop.is_set():
+                with suppress(subprocess.TimeoutExpired):
+                    return process.communicate(timeout=0.1)
+            raise GitTimeout
         finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+            if process.returncode is None:
+                with suppress(OSError):  # it has just ended
+                    os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
                 process.wait()
-        if process.returncode:
-            lines = os.fsdecode(errors).strip().splitlines() or [f"git {arguments[0]} failed"]
-            causes = [line for line in lines if not line.startswith(("hint:", "warning:"))] or lines
-            raise GitError(" ".join(re.sub("^(fatal|error): ", "", line) for line in causes[:2]).strip(" ."))
-        return os.fsdecode(output)
 
     def ask(self, *arguments: str) -> str | None:
         """The answer to a question that git may answer with a failure."""
@@ -92,15 +127,30 @@ class Git:
             return None
 
     def commit(self, revision: str) -> str | None:
+        if "\0" in revision:
+            return None
         found = self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
         return found if found and found.isalnum() else None
 
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
+    def how_to_fetch(self) -> str:
+        """A sentence on getting the refs and history that this clone may lack, if there is a way."""
+        if self.ask("config", "--get", "remote.origin.url") is None:
+            return ""
+        everything = "--tags origin '+refs/heads/*:refs/remotes/origin/*'"
+        if self.is_shallow():
+            return f"This clone is shallow: run `git fetch --unshallow {everything}`."
+        return f"If it is not fetched yet, run `git fetch {everything}`."
+
     def nodes(self, commit: str) -> dict[str, Node]:
+        try:
+            rows = self.run("ls-tree", "-r", "-z", "--full-tree", commit).split("\0")[:-1]
+        except GitError:
+            raise self._unreadable(f"commit {commit[:7]}") from None
         nodes = {}
-        for row in self.run("ls-tree", "-r", "-z", "--full-tree", commit).split("\0")[:-1]:
+        for row in rows:
             facts, _, path = row.partition("\t")
             mode, _, id_ = facts.split()
             if not _UNSAFE_PATH.search(path):
@@ -112,7 +162,7 @@ class Git:
             try:
                 self._sizes[node.id] = self._git.get_object_header(node.id)[2]
             except (ValueError, OSError):
-                raise self._unreadable(node) from None
+                raise self._unreadable(node.location) from None
         return self._sizes[node.id]
 
     def read(self, node: Node) -> bytes:
@@ -121,22 +171,30 @@ class Git:
         try:
             _, _, size, data = self._git.get_object_data(node.id)
         except (ValueError, OSError):
-            raise self._unreadable(node) from None
+            raise self._unreadable(node.location) from None
         if len(data) != size:
-            raise self._unreadable(node)
-        if size <= _KEPT_BYTES:  # every agent reads each SKILL.md
+            raise self._unreadable(node.location)
+        if size <= KEPT_BYTES:
             self._blobs[node.id] = data
         return data
 
     def digest(self, node: Node) -> str:
         return node.id
 
-    def _unreadable(self, node: Node) -> GitError:
+    def _unreadable(self, what: str) -> GitError:
         self.close()
         return GitError(
-            f"git cannot read {node.location} in {self._git.working_dir}: the clone is partial or damaged."
-            " Fetch it in full"
+            f"git cannot read {what} in {self._git.working_dir}: the clone is partial or damaged."
+            " Run `git fetch --refetch --no-filter`"
         )
 
     def close(self) -> None:
         self._git.clear_cache()
+
+
+def _cause(errors: str) -> str:
+    """Git's words on one line, without its chatter."""
+    lines = [line.strip() for line in errors.splitlines() if not re.match(r"hint:|warning:|[\d:.]{15} |\s*$", line)]
+    fatal = next((number for number, line in enumerate(lines) if line.startswith("fatal: ")), 0)
+    chosen = [*lines[:fatal][-2:], *lines[fatal : fatal + 3]]
+    return "; ".join(re.sub("^(fatal|error): ", "", line).rstrip(".") for line in chosen).replace(":;", ":")

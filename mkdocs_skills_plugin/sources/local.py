@@ -1,5 +1,6 @@
 """A path on this machine: a working tree, a folder in one, a bare repository, or a folder outside git."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ class Local:
     top: Path
     prefix: str  # from the top to the folder that was named
     git: Git | None
-    is_bare: bool = False
+    is_bare: bool = False  # or the .git folder of a working tree
 
     @property
     def web(self) -> str | None:
@@ -25,11 +26,11 @@ class Local:
 
 
 def locate(folder: Path) -> Local:
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise SkillsError(f"{folder} is not a folder. Give the path of a repository, or a git URL.")
     git = Git(folder)
     try:
-        if git.run("rev-parse", "--is-bare-repository").strip() == "true":
+        if git.run("rev-parse", "--is-inside-work-tree").strip() == "false":
             return Local(folder, "", git, is_bare=True)
         top = Path(git.run("rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
     except GitError as error:

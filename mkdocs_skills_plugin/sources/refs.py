@@ -19,56 +19,61 @@ def resolve(git: Git, patterns: tuple[str, ...]) -> list[Ref]:
     known = _listing(git)
     found: dict[str, Ref] = {}
     for pattern in patterns:
-        is_glob = any(mark in pattern for mark in "*?[")
-        names = [name for name in known if fnmatchcase(name, pattern)] if is_glob else [pattern]
-        if not names:
-            raise _missing(git, f"no branch or tag matches `{pattern}`", pattern, known)
-        for name in sorted(names, key=_natural, reverse=True):
-            found.setdefault(name, _one(git, name, known))
+        for ref in _matches(known, pattern) or [_revision(git, pattern, known)]:
+            if found.setdefault(ref.name, ref).commit != ref.commit:
+                name = ref.name
+                raise SkillsError(f"`{name}` is both a branch and a tag. Write refs/heads/{name} or refs/tags/{name}.")
     return list(found.values())
+
+
+def default(git: Git) -> Ref:
+    if not (commit := git.commit("HEAD")):
+        raise _missing(git, "there is no default branch, so it needs `refs`", "main", _listing(git))
+    branch = git.ask("symbolic-ref", "HEAD")
+    return Ref((branch or "HEAD").removeprefix("refs/heads/"), commit, is_branch=bool(branch))
 
 
 def merge_base(git: Git, base: str, head: str) -> str:
     one, other = (resolve(git, (name,))[0].commit for name in (base, head))
     if commit := git.ask("merge-base", one, other):
         return commit
-    remedy = "This clone is shallow: run `git fetch --unshallow`." if git.is_shallow() else "Choose another base."
+    remedy = (git.is_shallow() and git.how_to_fetch()) or "Choose another base."
     raise SkillsError(f"`{base}` and `{head}` have no commit in common. {remedy}")
 
 
-def _listing(git: Git) -> dict[str, list[Ref]]:
-    """Origin's branches count where there is no local one: a CI checkout has only those."""
-    shape = "--format=%(refname) %(objectname) %(*objectname)"
-    known: dict[str, list[Ref]] = {}
+def _listing(git: Git) -> dict[str, Ref]:
+    """By full name. Origin's branches count where there is no local one: a CI checkout has only those."""
+    shape = "--format=%(refname) %(objecttype) %(objectname) %(*objecttype) %(*objectname)"
+    known: dict[str, Ref] = {}
     for row in git.run("for-each-ref", shape, "refs/heads", "refs/remotes/origin", "refs/tags").split("\n")[:-1]:
-        full, *ids = row.rstrip(" ").split(" ")
-        kind, name = full.split("/", 2)[1:]
-        if kind == "remotes":
-            name = name.removeprefix("origin/")
-            if name == "HEAD" or name in known:
-                continue
-        known.setdefault(name, []).append(Ref(name, ids[-1], kind != "tags"))
+        full, *_, kind, id_ = row.rstrip(" ").split(" ")
+        full = re.sub("^refs/remotes/origin/", "refs/heads/", full)
+        name = full.split("/", 2)[2]
+        commit = id_ if kind == "commit" else git.commit(id_)  # a tag can name another tag, or a file
+        if commit and name != "HEAD":
+            known.setdefault(full, Ref(name, commit, full.startswith("refs/heads/")))
     return known
 
 
-def _one(git: Git, name: str, known: dict[str, list[Ref]]) -> Ref:
-    if name in known:
-        if len({ref.commit for ref in known[name]}) > 1:
-            raise SkillsError(f"`{name}` is both a branch and a tag. Write refs/heads/{name} or refs/tags/{name}.")
-        return known[name][0]
+def _matches(known: dict[str, Ref], pattern: str) -> list[Ref]:
+    """No ref's name holds `*`, `?` or `[`, so a plain name is a glob that matches only itself."""
+    named = (ref._replace(name=full) if pattern.startswith("refs/") else ref for full, ref in known.items())
+    return sorted((ref for ref in named if fnmatchcase(ref.name, pattern)), key=_version, reverse=True)
+
+
+def _revision(git: Git, name: str, known: dict[str, Ref]) -> Ref:
+    if any(mark in name for mark in "*?["):
+        raise _missing(git, f"no branch or tag matches `{name}`", name, known)
     if commit := git.commit(name):
         return Ref(name, commit)
     raise _missing(git, f"there is no branch, tag or commit `{name}`", name, known)
 
 
-def _missing(git: Git, problem: str, name: str, known: dict[str, list[Ref]]) -> SkillsError:
-    remedy = suggest(name, known)
-    if git.is_shallow():
-        remedy += (
-            " This clone is shallow: run `git fetch --unshallow --tags origin '+refs/heads/*:refs/remotes/origin/*'`."
-        )
-    return SkillsError(f"{problem}. {remedy}")
+def _missing(git: Git, problem: str, name: str, known: dict[str, Ref]) -> SkillsError:
+    near = suggest(name, (ref.name for ref in known.values()))
+    return SkillsError(f"{problem}. {near} {git.how_to_fetch()}".rstrip())
 
 
-def _natural(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+def _version(ref: Ref) -> list[str]:
+    """The added dot puts v1.0 above v1.0-rc1, and below v1.0.1."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", ref.name + ".")]

@@ -32,8 +32,9 @@ class Snapshot:
         return file_url(self.web, self.commit, join(self.root, path)) if self.web and self.commit else None
 
     def is_committed(self, path: str) -> bool:
-        node = self.tree.nodes.get(path)
-        return bool(self.commit) and (node is None or bool(node.id))
+        """Whether the commit holds this file, or every file in this folder, as it now is."""
+        nodes = [self.tree.nodes[path]] if path in self.tree.nodes else self.tree.files(self.tree.walk(path))
+        return bool(self.commit) and all(node.id for node in nodes)
 
     def last_changes(self, paths: Collection[str]) -> dict[str, LastChange]:
         if not self.git or not self.commit:

@@ -28,8 +28,9 @@ class Address:
 
 def parse(repo: str) -> Address:
     """No error repeats the URL, which may hold a token."""
+    repo = repo.strip()
     match = _URL.fullmatch(repo) or _SCP.fullmatch(repo)
-    if not match or repo.startswith("-") or match["host"].startswith("-") or re.search(r"[\x00-\x1f]|^\w+::", repo):
+    if not match or match["host"].startswith("-") or re.search(r"[\x00-\x1f]|^\w+::|^([^/]*//)?-", repo):
         raise SkillsError("`repo` is not a git URL that can be fetched. Use https://, ssh://, git:// or file://.")
     scheme = match.groupdict().get("scheme", "ssh").lower()
     if scheme not in ("https", "http", "ssh", "git", "file"):
@@ -41,6 +42,8 @@ def parse(repo: str) -> Address:
         raise SkillsError(
             "`repo` has a query, or a host that is not one. Give the plain URL, and a token by `token_env`."
         )
+    if "@" in path:  # the rest of a password that holds a slash, or that has no https:// before it
+        raise SkillsError("`repo` has an @ in its path. Write that as %40, and give a token by `token_env`.")
     page = path.strip("/").removesuffix(".git")
     user, _, password = (match.groupdict().get("login") or "").partition(":")
     if scheme.startswith("http"):
