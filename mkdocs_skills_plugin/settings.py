@@ -60,7 +60,7 @@ class Setup(Options, frozen=True):
 
 
 class Settings(Options, frozen=True):
-    enabled: bool = True
+    enabled: bool = True  # MkDocs itself acts on this
     sources: tuple[Source, ...] = ()  # none: the repository that holds mkdocs.yml
     agents: tuple[Text, ...] = ()  # none: those that read a folder the sources have
     setups: dict[Text, Setup] = {}

@@ -44,7 +44,7 @@ class Outline:
 
 
 def events(text: str) -> tuple[Event, ...]:
-    return pyromark.events_with_range(text, options=_OPTIONS)  # type: ignore[return-value]
+    return tuple(pyromark.events_with_range(text, options=_OPTIONS))  # type: ignore[arg-type]
 
 
 def unused_definitions(text: str, parsed: tuple[Event, ...]) -> list[tuple[int, str]]:

@@ -1,0 +1,66 @@
+site_name: mkdocs-skills-plugin
+site_description: A catalog of agent skills, with what each agent announces, ignores and caps
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.instant, navigation.sections, navigation.tabs]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+validation:
+  anchors: warn
+  omitted_files: warn
+
+plugins:
+  - search
+  - skills:
+      sources:
+        - {repo: ., name: bakery, root: examples/bakery}
+        - {repo: ., name: tide-tables, root: examples/tide-tables}
+      setups:
+        nightly:
+          agent: managed-agents
+          mounts: [{source: bakery, mount_path: /workspace/app}, tide-tables]
+        support-bot:
+          agent: claude-code
+          mounts: [bakery]
+          options: {skills: [refund-order, answer-review], setting_sources: [project]}
+      base: !ENV [SKILLS_BASE, null]
+
+nav:
+  - Manual:
+      - index.md
+      - Using it:
+          - configuration.md
+          - sources.md
+          - statuses.md
+          - site.md
+          - review.md
+          - commands.md
+          - verify.md
+      - Agents:
+          - agents/managed-agents.md
+          - agents/claude-code.md
+          - agents/cast.md
+          - agents/jupyterlite.md
+          - agents/codex.md
+          - agents/gemini-cli.md
+          - agents/opencode.md
+      - Reference:
+          - interface.md
+          - safety.md
+          - speed.md
+      - Contributing:
+          - architecture.md
+          - contributing.md
+  - Example catalog: skills/

@@ -1,0 +1,24 @@
+"""From sources to a site: the one way through, for the plugin and for `export`."""
+
+from typing import NamedTuple
+
+from .catalog import build_catalog
+from .catalog.gate import REVIEW_WORDS, Breach, breaches, gate_words
+from .review import build_review
+from .site import Site
+from .sources import Sources
+
+
+class Publication(NamedTuple):
+    site: Site  # reads its files lazily, while the sources are open
+    breaches: list[Breach]
+
+
+def publish(sources: Sources, directory_urls: bool, site_url: str | None) -> Publication:
+    settings = sources.settings
+    # One mkdocs.yml serves builds with and without a base, so a review's words are always allowed in it.
+    words = gate_words(settings.fail_on, is_review=True)
+    catalog = build_catalog(sources.snapshots(), settings)
+    review = build_review(sources.compared(settings.base, None), settings, words) if settings.base else None
+    site = Site(catalog, review, settings, sources.home, directory_urls, site_url)
+    return Publication(site, review.breaches if review else breaches(catalog, words.difference(REVIEW_WORDS)))

@@ -1,0 +1,37 @@
+"""Untrusted text as HTML. Everything that a page shows passes through here."""
+
+import html
+import re
+
+from markupsafe import Markup
+
+from ..text import MARK, reveal, split_code
+
+_ACTIVE = str.maketrans({"\n": "&#10;", "\t": "&#9;", "{": "&#123;", "}": "&#125;", "`": "&#96;"})
+
+
+def text(value: str) -> str:
+    """Escaped, with invisible characters spelt out. Also fit for an attribute."""
+    return html.escape(reveal(value))
+
+
+def marked(value: str) -> str:
+    """The same, with the spelt-out characters highlighted."""
+    escaped = text(value)
+    return MARK.sub(r'<mark class="sk-hidden">\g<0></mark>', escaped) if "⟦" in escaped else escaped
+
+
+def sentence(value: str) -> Markup:
+    """One of our own, in which backticks mark code."""
+    return Markup(
+        "".join(f"<code>{marked(part)}</code>" if is_code else marked(part) for part, is_code in split_code(value))
+    )
+
+
+def inert(markup: str) -> str:
+    """The same HTML on one line and without braces, so that no Markdown extension or macro finds anything to act on."""
+    return re.sub(r"<[^>]*>", lambda tag: re.sub(r'"[^"]*"|\s+', _tidy, tag[0]), markup).translate(_ACTIVE)
+
+
+def _tidy(part: re.Match[str]) -> str:
+    return part[0] if part[0].startswith('"') else " "

@@ -1,0 +1,213 @@
+"""GitHub Markdown becomes HTML in which nothing is hidden and nothing is live.
+
+The result has gaps for links and code, so one rendering serves every ref that holds the file.
+"""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from ..skills.markdown import COMMENT, events, unused_definitions
+from ..text import one_line
+from .highlight import Code
+from .html import marked, text
+
+ANCHOR = "s-"  # before every id, so that a heading cannot take one of the theme's
+_MOST_DEPTH = 100
+_BARE_URL = re.compile(r"(https?://[^\s<>⟦]*[^\s<>⟦.,:;!?'\")\]*_~])")
+_TAGS = {
+    "Paragraph": "p",
+    "Emphasis": "em",
+    "Strong": "strong",
+    "Strikethrough": "del",
+    "Item": "li",
+    "TableRow": "tr",
+    "BlockQuote": "blockquote",
+}
+
+
+class Link(NamedTuple):
+    """The opening tag of a link."""
+
+    url: str
+
+
+class Image(NamedTuple):
+    url: str
+    alt: str
+    is_in_link: bool
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    id: str
+
+
+@dataclass(slots=True)
+class Rendered:
+    parts: list[str | Link | Image | Code] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+
+
+def anchor(title: str) -> str:
+    """As GitHub names a heading."""
+    return ANCHOR + re.sub(r"[^\w -]", "", title.strip().lower()).replace(" ", "-")
+
+
+def render(markdown: str) -> Rendered:
+    return _Renderer(markdown).run()
+
+
+def _hidden(value: str, label: str) -> str:
+    return f'<mark class="sk-hidden" title="{label}">{marked(value)}</mark>'
+
+
+def _source(html: str) -> str:
+    """HTML is shown, not obeyed: a tag such as <example> is an instruction to the agent."""
+    parts, done = [], 0
+    for comment in COMMENT.finditer(html):
+        parts += [marked(html[done : comment.start()]), _hidden(comment[0], "An HTML comment")]
+        done = comment.end()
+    return "".join([*parts, marked(html[done:])])
+
+
+class _Renderer:
+    def __init__(self, markdown: str) -> None:
+        self._data, parsed = markdown.encode(), events(markdown)
+        self._events = iter(parsed)
+        self._definitions = deque(unused_definitions(markdown, parsed))
+        self._result = Rendered()
+        self._out = self._result.parts
+        self._closers: list[str] = []
+        self._ids: dict[str, int] = {}
+        self._heading: tuple[int, int, list[str]] | None = None  # its place in the output, its level and its words
+        self._shift = 0
+        self._links = 0
+        self._aligns: tuple[str, ...] = ()
+        self._cell, self._column, self._cell_end = "td", 0, 0
+
+    def run(self) -> Rendered:
+        for event, span in self._events:
+            while self._definitions and self._definitions[0][0] < span["start"]:
+                self._definition()
+            if type(event) is str:
+                self._out.append({"SoftBreak": "\n", "HardBreak": "<br>", "Rule": "<hr>"}[event])
+                continue
+            [(kind, value)] = event.items()
+            if kind == "Start":
+                self._start(*((value, None) if type(value) is str else next(iter(value.items()))))
+            elif kind == "End":
+                self._end(value if type(value) is str else next(iter(value)), span["end"])
+            else:
+                self._leaf(kind, value)
+        while self._definitions:
+            self._definition()
+        merged: list[Any] = []
+        for is_text, run in groupby(self._out, lambda part: type(part) is str):
+            parts: list[Any] = list(run)
+            merged += ["".join(parts)] if is_text else parts
+        return Rendered(merged, self._result.headings)
+
+    def _definition(self) -> None:
+        self._out.append(
+            f'<p class="sk-source">{_hidden(self._definitions.popleft()[1], "An unused link definition")}</p>'
+        )
+
+    def _leaf(self, kind: str, value: Any) -> None:
+        if self._heading and kind in ("Text", "Code"):
+            self._heading[2].append(value)
+        if kind == "Text":
+            is_linkable = "://" in value and not self._links
+            for index, part in enumerate(_BARE_URL.split(value) if is_linkable else (value,)):
+                self._out += (Link(part), marked(part), "</a>") if index % 2 else (marked(part),)
+        elif kind == "Code":
+            self._out.append(f"<code>{marked(value)}</code>")
+        elif kind == "TaskListMarker":
+            self._out.append("☑ " if value else "☐ ")
+        elif kind == "FootnoteReference":
+            self._out.append(f'<sup><a href="#{anchor("fn-" + value)}">{marked(value)}</a></sup>')
+        else:
+            self._out.append(f'<span class="sk-tag">{_source(value)}</span>')
+
+    def _start(self, tag: str, detail: Any) -> None:
+        if tag == "CodeBlock":
+            info = detail["Fenced"].strip() if isinstance(detail, dict) else ""
+            label = (
+                f'<div class="sk-info">{marked(info)}</div>'
+                if info and not re.fullmatch(r"[\w+#.-]{1,20}", info)
+                else ""
+            )
+            self._out += [label, Code(re.split(r"[\s,{:]", info)[0].lower(), self._contents())]
+        elif tag == "HtmlBlock":
+            self._out.append(f'<p class="sk-source">{_source(self._contents().rstrip())}</p>')
+        elif tag == "Image":
+            self._out += [Image(detail["dest_url"], self._contents(), bool(self._links)), self._title(detail)]
+        else:
+            opening, closing = self._tags(tag, detail)
+            is_too_deep = len(self._closers) > _MOST_DEPTH  # for a browser's parser, and for the search index's
+            self._out.append("" if is_too_deep else opening)
+            self._closers.append("" if is_too_deep else closing)
+
+    def _tags(self, tag: str, detail: Any) -> tuple[str | Link, str]:
+        if tag == "BlockQuote" and detail:
+            return f'<div class="admonition {detail.lower()}"><p class="admonition-title">{detail}</p>', "</div>"
+        if tag in _TAGS:
+            return f"<{_TAGS[tag]}>", f"</{_TAGS[tag]}>"
+        if tag == "Link":
+            self._links += 1
+            return Link("mailto:" * (detail["link_type"] == "Email") + detail["dest_url"]), "</a>" + self._title(detail)
+        if tag == "List":
+            return ("<ul>", "</ul>") if detail is None else (f'<ol start="{detail}">', "</ol>")
+        if tag == "Heading":
+            self._shift |= detail["level"] == "H1"  # the page has its own h1
+            self._heading = len(self._out), min(int(detail["level"][1]) + self._shift, 6), []
+            return "", f"</h{self._heading[1]}>"
+        if tag == "Table":
+            self._aligns = detail
+            return '<div class="sk-scroll" tabindex="0"><table>', "</tbody></table></div>"
+        if tag == "TableHead":
+            self._cell = "th"
+            return "<thead><tr>", "</tr></thead><tbody>"
+        if tag == "TableCell":
+            align = self._aligns[self._column].lower()
+            return f'<{self._cell} style="text-align:{align}">' if align in (
+                "center",
+                "right",
+            ) else f"<{self._cell}>", f"</{self._cell}>"
+        return f'<div class="sk-footnote" id="{anchor("fn-" + detail)}"><sup>{marked(detail)}</sup>', "</div>"
+
+    def _end(self, tag: str, end: int) -> None:
+        if tag == "Link":
+            self._links -= 1
+        elif tag == "TableCell":
+            self._column, self._cell_end = self._column + 1, end
+        elif tag in ("TableHead", "TableRow"):
+            self._cell, self._column = "td", 0
+            if extra := self._data[self._cell_end : end].decode().strip("| \t\n"):
+                self._out.append(f"<td>{_hidden(extra, 'A cell beyond the last column')}</td>")
+        elif tag == "Heading" and self._heading:
+            place, level, words = self._heading
+            id_ = anchor("".join(words))
+            self._ids[id_] = self._ids.get(id_, -1) + 1
+            id_ += f"-{self._ids[id_]}" if self._ids[id_] else ""
+            self._out[place] = f'<h{level} id="{text(id_)}">' if self._closers[-1] else ""
+            self._result.headings.append(Heading(level, one_line("".join(words), 80), id_))
+            self._heading = None
+        self._out.append(self._closers.pop())
+
+    def _title(self, link: dict[str, str]) -> str:
+        return f' <span class="sk-tag">"{marked(link["title"])}"</span>' if link["title"] else ""
+
+    def _contents(self) -> str:
+        """The text up to the end of what has just started."""
+        words, depth = [], 1
+        for event, _ in self._events:
+            [(kind, value)] = [("Text", " ")] if type(event) is str else event.items()
+            depth += (kind == "Start") - (kind == "End")
+            if not depth:
+                break
+            words += [value] if kind in ("Text", "Code", "Html", "InlineHtml") else []
+        return "".join(words)
