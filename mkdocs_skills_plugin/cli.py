@@ -1,5 +1,6 @@
 """The `mkdocs-skills` command. Results go to standard output, all else to standard error."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -256,6 +257,7 @@ def _say(message: str) -> None:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git or agent is left running
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

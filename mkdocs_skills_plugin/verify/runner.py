@@ -1,0 +1,96 @@
+"""Runs an agent once, against a stand-in model API on loopback, and keeps the request that it sends."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
+
+from ..errors import SkillsError
+from ..text import one_line
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    environment: dict[str, str]
+    stdin: str = ""
+
+
+@contextmanager
+def stand_in(is_wanted: Callable[[str, Any], bool]) -> Iterator[tuple[str, list[Any]]]:
+    """Its URL, and the requests that were wanted. It refuses them all: the prompt is all that is needed."""
+    requests: list[Any] = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            with suppress(ValueError, OSError):
+                body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+                if isinstance(body, dict) and is_wanted(self.path, body):
+                    requests.append(body)
+                self.send_error(400)
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # type: ignore[method-assign]
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
+
+
+def empty_environment(home: Path, url: str) -> dict[str, str]:
+    """Whatever honours a proxy is sent to the stand-in, which refuses it."""
+    node = shutil.which("node")
+    return {
+        "PATH": os.pathsep.join([*([str(Path(node).parent)] if node else []), os.defpath]),
+        **dict.fromkeys(("HOME", "TMPDIR", "XDG_RUNTIME_DIR"), str(home)),
+        **dict.fromkeys(("HTTPS_PROXY", "https_proxy"), url),
+        **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1"),
+        "NO_COLOR": "1",
+    }
+
+
+def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable[[], bool] = lambda: False) -> str:
+    """Until it ends, is done or runs out of time. Returns what it printed. Its whole process group is stopped."""
+    with TemporaryFile() as stdin, TemporaryFile() as output:
+        stdin.write(launch.stdin.encode())
+        stdin.seek(0)
+        process = _start([program, *launch.arguments], cwd, launch.environment, stdin, output)
+        deadline = time.monotonic() + seconds
+        try:
+            while process.poll() is None and not is_done():
+                if time.monotonic() > deadline:
+                    raise SkillsError(
+                        f"{program} sent nothing in {seconds} seconds. Try again with a longer --timeout."
+                    )
+                time.sleep(0.02)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(0)
+        return one_line(output.read().decode(errors="replace")[-400:])
+
+
+def _start(
+    command: list[str], cwd: Path, environment: dict[str, str], stdin: IO[bytes], output: IO[bytes]
+) -> subprocess.Popen[bytes]:
+    if os.name != "posix":
+        raise SkillsError("`verify` needs Linux or macOS. On Windows, run it in WSL.")
+    try:
+        return subprocess.Popen(
+            command, cwd=cwd, env=environment, stdin=stdin, stdout=output, stderr=output, start_new_session=True
+        )
+    except OSError as error:
+        raise SkillsError(f"{command[0]} cannot be run here: {error.strerror}. Name another with --program.") from None

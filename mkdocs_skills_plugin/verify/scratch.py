@@ -1,0 +1,109 @@
+"""A scratch repository with the skills and the settings that we model, and nothing that an agent would start."""
+
+import json
+import posixpath
+import shutil
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import json5
+
+from ..agents import Agent, Mount
+from ..agents.codex.entry import POLICY_FILE
+from ..limits import OverLimit
+from ..settings import tidy
+from ..skills.lookalikes import HOMES, is_skill_file
+from ..skills.manifests import PLUGIN_MANIFESTS, mapping
+from ..sources.git import Git
+from ..tree import Tree, ancestors, basename, join, parent
+
+_MANIFEST_KEYS: tuple[str, ...] = ("name", "skills")
+_SUBAGENTS = ("agent", "agents", "mode", "modes")  # Markdown files that configure an agent
+
+
+def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[str]) -> None:
+    """`homes` are the folders that options name, such as plugins: their commands count too."""
+    tree = mount.tree
+    repo.mkdir()
+    Git(repo, GIT_DIR=str(repo / ".git")).run("init", "--quiet", "--template=")
+    routes = [route for lookalike in mount.lookalikes for route in lookalike.routes]
+    routes += (path for home in homes for path in tree.walk(join(home, "commands")) if path.endswith(".md"))
+    for route in routes:
+        _copy(tree, repo, route)
+        if is_skill_file(route):
+            _copy(tree, repo, join(parent(route), POLICY_FILE))
+    above = dict.fromkeys(folder for route in [*routes, *homes] for folder in ancestors(tree.resolve(route) or ""))
+    settings = {join(folder, file): _MANIFEST_KEYS for folder in above for file in PLUGIN_MANIFESTS}
+    settings |= {join(folder, file): keys for folder in ancestors(cwd) for file, keys in agent.settings.items()}
+    settings |= {join(home, "settings.json"): keys for home in homes for keys in agent.settings.values()}
+    for path, keys in settings.items():
+        with suppress(OverLimit):
+            if tree.file(path):
+                _write(_place(tree, repo, parent(path)) / basename(path), _only(keys, tree.read(path), path))
+    for folder in ancestors(cwd):
+        for unsafe in (_place(tree, repo, folder) / home / name for home in HOMES for name in _SUBAGENTS):
+            unsafe.unlink() if unsafe.is_symlink() else shutil.rmtree(unsafe, ignore_errors=True)
+
+
+def _copy(tree: Tree, repo: Path, route: str) -> None:
+    """A link can make any file look like a skill, so only one with a skill file's own ending keeps its place."""
+    real = tree.resolve(route)
+    if real is None or not tree.file(route):
+        return
+    with suppress(OverLimit):
+        file = _place(tree, repo, parent(route)) / basename(route)
+        target = repo / (real if real.lower().endswith((".md", POLICY_FILE)) else f".linked/{tree.digest(real)}")
+        _write(target, tree.read(real))
+        if file != target and not file.is_symlink():
+            file.symlink_to(posixpath.relpath(target, file.parent))
+
+
+def _place(tree: Tree, repo: Path, folder: str) -> Path:
+    """Make a folder, and the links on the way to it. Each leads straight to its target, inside the repository."""
+    for step in reversed(list(ancestors(folder))):
+        real, own = repo / (tree.resolve(step) or ""), repo / tree.own_path(step)
+        real.mkdir(parents=True, exist_ok=True)
+        if own != real and not own.is_symlink():
+            own.symlink_to(posixpath.relpath(real, own.parent))
+    return real
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def _only(keys: tuple[str, ...], data: bytes, path: str) -> bytes:
+    """A settings file with only these dotted keys. One that does not parse stays one that does not."""
+    is_toml, has_comments = path.endswith(".toml"), "opencode" in basename(path) or ".gemini" in path
+    try:
+        text = data.decode("utf-8-sig")
+        values = tomllib.loads(text) if is_toml else json5.loads(text) if has_comments else json.loads(text)
+    except (ValueError, RecursionError):
+        return b"{"
+    kept = dict(_picked(keys, mapping(values)))
+    if is_toml:
+        return "".join(
+            f"{key} = {json.dumps(value)}\n" for key, value in kept.items() if isinstance(value, str | int)
+        ).encode()
+    nested: dict[str, Any] = {}
+    for dotted, value in kept.items():
+        table, _, key = dotted.rpartition(".")
+        (nested.setdefault(table, {}) if table else nested)[key] = value
+    return json.dumps(nested).encode()
+
+
+def _picked(keys: tuple[str, ...], values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for dotted in keys:
+        table, _, key = dotted.rpartition(".")
+        holder = mapping(values.get(table)) if table else values
+        if key not in holder or any(mark in json.dumps(holder[key], default=str) for mark in ("{file:", "{env:")):
+            continue  # OpenCode fills those in from the machine
+        value = holder[key]
+        if key in ("paths", "skills"):  # folders to read
+            folders = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
+            value = [folder for folder in folders if not tidy(folder).startswith(("/", "..", "~"))]
+        yield dotted, value
