@@ -67,7 +67,7 @@ def listing(mounts: Sequence[Mount], options: CastOptions) -> Announcement:
     statuses = {verdict.place.real: verdict.status for verdict in reversed(theirs.verdicts)}
     for index, verdict in enumerate(verdicts):
         status = statuses.get(verdict.place.real, Status.IGNORED)
-        if status != verdict.status and verdict.reason != "duplicate":
+        if status != verdict.status:
             message = f"cast's editions differ: {verdict.status} by `{options.edition}`, {status} by `{other}`."
             note = Finding(
                 "cast-editions", Severity.NOTE, message, "Set cast's `edition` to the one that your team runs."

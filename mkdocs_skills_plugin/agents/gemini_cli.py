@@ -10,7 +10,7 @@ from ..skills.lookalikes import SKILL_FILE
 from ..skills.manifests import mapping, strings
 from . import xml_listing
 from .agent import Agent, Announcement, Meter
-from .javascript import DATE, read_jsonc, trim
+from .javascript import DATE, read_jsonc, string, trim
 from .place import Mount, Place, working_folder
 from .verdicts import Rejected, Verdict, announced, hidden, load_each, missing, require_front_matter, shadowed
 
@@ -19,8 +19,13 @@ STABLE_UP_TO = 64
 _NOT_TEXT = re.compile(rf"{DATE}|[-+]?0b[01]+")
 _KEY = re.compile(r"(\s*)(name|description)\s*:(.*)", re.I | re.S)
 READER = Reader(
-    r"---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|\Z)",
-    Dialect(lambda text: None if _NOT_TEXT.fullmatch(text) else core_scalar(text), merges=True, unindented=True),
+    r"---[ \t]*\r?\n(.*?\n)(?:\r?\n)?---[ \t]*(?:\r?\n|\Z)",
+    Dialect(
+        lambda text: None if _NOT_TEXT.fullmatch(text) else core_scalar(text),
+        merges=True,
+        unindented=True,
+        is_fussy=True,
+    ),
 )
 
 
@@ -69,7 +74,7 @@ def listing(mounts: Sequence[Mount], options: GeminiOptions) -> Announcement:
         return result.switched_off(
             "invalid-settings", f"`{SETTINGS}` cannot be read, so Gemini CLI does not start.", "Mend it.", True
         )
-    if settings.get("enabled") is False:
+    if string(settings.get("enabled")) == "false":
         return result.switched_off("settings", f"`{SETTINGS}` turns skills off.", "Remove `skills.enabled: false`.")
     return result
 

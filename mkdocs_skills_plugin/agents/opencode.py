@@ -41,10 +41,10 @@ def _repair(block: str) -> str:
 
 
 _STRICT = Reader(
-    r"---(?!-)[ \t]*(?:yaml[ \t]*)?\r?\n(.*?)(?:(?<=\n)---|\Z)",
-    Dialect(_scalar, merges=True, unindented=True, tabs_are_blank=True),
+    r"---(?!-)[ \t]*(?:(?:ya?ml|json)[ \t]*)?\r?\n(.*?)(?:(?<=\n)\n?---|\Z)",
+    Dialect(_scalar, merges=True, unindented=True, tabs_are_blank=True, is_fussy=True),
 )
-_REPAIRING = replace(_STRICT, repair=_repair)
+_REPAIRING = replace(_STRICT, repairs=(_repair,))
 
 
 class OpenCodeOptions(Options, frozen=True):
@@ -60,12 +60,15 @@ class Loaded(NamedTuple):
 def listing(mounts: Sequence[Mount], options: OpenCodeOptions) -> Announcement:
     cwd = working_folder(mounts, options.cwd)
     folders = cwd.upward()
-    config_files = [folder / name for names in (CONFIGS[:2], CONFIGS[2:]) for folder in folders[::-1] for name in names]
-    configs = {file: read_jsonc(file) for file in config_files}
-    rules, paths = _rules_and_paths([config or {} for config in configs.values()])
+    config_files = [folder / name for folder in folders[::-1] for name in CONFIGS[:2]]
+    config_files += [folder / name for folder in folders for name in CONFIGS[2:]]  # of these the farthest wins
+    configs = {file: _read_config(file) for file in config_files}
+    valid = [config for config in configs.values() if config]
+    rules = _rules(valid) + _rules([mapping(mapping(config.get("agent")).get("build")) for config in valid])
+    paths = next((paths for config in reversed(valid) if (paths := _paths(config)) is not None), [])
     shared = [folder / name for folder in folders for name in (".claude/skills", ".agents/skills")]
     own = [folder / name for folder in folders for name in (".opencode/skill", ".opencode/skills")]
-    own += locate_all(mounts, *(posixpath.join(cwd.absolute, path) for path in paths))
+    own += locate_all(mounts, *(posixpath.join(cwd.absolute, path) for path in strings(paths)))
     files = [
         file
         for root in shared + own
@@ -92,25 +95,36 @@ def listing(mounts: Sequence[Mount], options: OpenCodeOptions) -> Announcement:
     result = Announcement(text, listed + verdicts, Meter(len(text), None, "characters"), shared + own, notes)
     if broken := next((file for file, config in configs.items() if config is None), None):
         return result.switched_off(
-            "invalid-settings", f"`{broken.path}` cannot be read, so OpenCode does not start.", "Mend it.", True
+            "invalid-settings", f"`{broken.path}` is not valid, so OpenCode does not start.", "Mend it.", True
         )
     if rules[-1:] == [("*", "deny")]:
         return result.switched_off("settings", "OpenCode's configuration turns the skill tool off.", "Allow it.")
     return result
 
 
-def _rules_and_paths(configs: list[dict[str, Any]]) -> tuple[list[tuple[str, object]], list[str]]:
-    permissions: dict[str, dict[str, Any]] = {}
-    tools: dict[str, dict[str, Any]] = {}
-    paths: list[str] = []
+def _read_config(file: Place) -> dict[str, Any] | None:
+    """None if OpenCode refuses it."""
+    config = read_jsonc(file, is_lenient=True) if file.is_file() else {}
+    if config is None or not isinstance(_paths(config), list | None):
+        return None
+    return config if all(action in ("allow", "ask", "deny") for _, action in _rules([config])) else None
+
+
+def _paths(config: dict[str, Any]) -> object:
+    skills = config.get("skills")
+    return skills.get("paths") if isinstance(skills, dict) else skills
+
+
+def _rules(configs: list[dict[str, Any]]) -> list[tuple[str, object]]:
+    """Name patterns with their actions, the weakest first."""
+    permissions: dict[str, object] = {}
+    tools: dict[str, object] = {}
     for config in configs:
-        if isinstance(is_on := mapping(config.get("tools")).get("skill"), bool):
-            tools["skill"] = {"*": "allow" if is_on else "deny"}
+        tools |= {tool: "allow" if is_on else "deny" for tool, is_on in mapping(config.get("tools")).items()}
         for tool, rule in _as_patterns(config.get("permission")).items():
-            permissions[tool] = permissions.get(tool, {}) | _as_patterns(rule)
-        paths = strings(mapping(config.get("skills")).get("paths", paths))
-    rules = [rule for tool, some in (tools | permissions).items() if _matches("skill", tool) for rule in some.items()]
-    return rules, paths
+            permissions[tool] = mapping(permissions.get(tool)) | rule if isinstance(rule, dict) else rule
+    for_skills = (rule for tool, rule in (tools | permissions).items() if _matches("skill", tool))
+    return [pair for rule in for_skills for pair in _as_patterns(rule).items()]
 
 
 def _as_patterns(rule: object) -> dict[str, Any]:
@@ -152,5 +166,7 @@ AGENT = Agent(
         "Skills from `skills.urls` are left out. Names are sorted as in the en-US locale.",
     ),
     folder_options=("cwd",),
-    settings=dict.fromkeys(CONFIGS, ("permission", "tools.skill", "skills.paths")),
+    settings=dict.fromkeys(
+        CONFIGS, ("permission", "tools", "agent.build.permission", "agent.build.tools", "skills.paths")
+    ),
 )

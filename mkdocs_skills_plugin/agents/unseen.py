@@ -47,18 +47,21 @@ def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders:
             "loose-file", "A skill is a folder that holds a SKILL.md, not a loose file.", f"Move it to `{proper}`."
         )
     if basename(path) != SKILL_FILE:
-        fix = f"Rename it: {_command('git', 'mv', path, join(parent(path), SKILL_FILE))}"
+        fix = f"Rename it: {_command(['git', 'mv', path, join(parent(path), SKILL_FILE)])}"
         return ignored("wrong-case", f"The file must be named SKILL.md, not {basename(path)}.", fix)
     if root is not None:
         reason, message = _passed_over(place, Place(mount, root))
         folder = name.lstrip(".") if parent(path) != root else "NAME"
         return ignored(reason, message, f"Move it to `{root}/{folder}/{SKILL_FILE}`.")
-    link = _command("ln", "-s", posixpath.relpath("/" + parent(path), "/" + home), f"{home}/{name}")
+    make = [] if (mount.root / home).is_folder() else [["mkdir", "-p", home]]
+    link = _command(*make, ["ln", "-s", posixpath.relpath("/" + parent(path), "/" + home), f"{home}/{name}"])
     if not parts and (plugin := mount.plugins.holding(path)):
         message = f"It ships in the plugin `{plugin}`, and loads where that plugin is installed."
         return ignored("in-plugin", message, "", False)
     if parts and parts[1] in folders:
-        message = f"It is read only when the agent starts in `{parts[0] or '.'}`."
+        is_started_here = any(one.mount is mount for one in roots)
+        start = (parts[0] or ".") if is_started_here else join(mount.path, parts[0])
+        message = f"It is read only when the agent starts in `{start}`."
         return ignored("other-working-folder", message, f"Start it there, or move the skill to `{proper}`.", False)
     for route in lookalike.routes:
         if other := _ANY_AGENTS_FOLDER.search(route):
@@ -81,5 +84,5 @@ def _passed_over(file: Place, root: Place) -> tuple[str, str]:
     return "too-deep", f"It is {len(between)} folders below `{root.path}`, deeper than this agent looks."
 
 
-def _command(*words: str) -> str:
-    return f"`{shlex.join(words)}`"
+def _command(*steps: list[str]) -> str:
+    return f"`{' && '.join(map(shlex.join, steps))}`"

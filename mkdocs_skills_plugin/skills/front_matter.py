@@ -1,7 +1,8 @@
-"""The one front matter reader. An agent gives it a fence, a YAML dialect and a repair."""
+"""The one front matter reader. An agent gives it a fence, a YAML dialect and its repairs."""
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,8 @@ _BOOLEANS = {word: word[0] in "tT" for word in ("true", "True", "TRUE", "false",
 _DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _BASED = re.compile("0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200}")
 _INFINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_STANDARD_TAG = re.compile("!|tag:yaml.org,2002:(?:str|seq|map|(null|bool|int|float))")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
 
 
 def core_scalar(text: str) -> object:
@@ -33,30 +36,36 @@ class Dialect:
     """Where YAML parsers differ. The defaults are those of npm's `yaml`."""
 
     scalar: Callable[[str], object] = core_scalar
-    may_repeat: Callable[[str], bool] = lambda key: False
+    may_repeat: Callable[[str], bool] = lambda key: False  # a nested key is dotted
     merges: bool = False  # `<<`
     unindented: bool = False  # a quoted or bracketed value may run on at the margin
     odd_characters: bool = True  # control characters and U+2028 are ordinary
     tabs_are_blank: bool = False  # a leading tab is neither indentation nor an error
+    is_fussy: bool = False  # an unknown tag is an error, and so is a control character in a plain value
 
     def load(self, text: str, limits: Limits) -> Any:
         if self.tabs_are_blank and "\n\t" in text:
-            text = re.sub(r"(?m)^\t[ \t]*", "", text)
+            text = re.sub(r"(?m)^\t[ \t]*+(?!- .*\n\t+- )", "", text)
         parsed = parse(text, limits, self.odd_characters)
         if parsed.unindented is not None and not self.unindented:
             raise YamlError("a value runs on to a line that is not indented", parsed.unindented)
         return self.value(parsed.root) if parsed.root else None
 
-    def value(self, node: Node) -> Any:
+    def value(self, node: Node, path: str = "") -> Any:
+        standard = _STANDARD_TAG.fullmatch(node.tag) if node.tag else None
+        if self.is_fussy and node.tag and not standard:
+            raise YamlError("a value that starts with `!` is read as a tag", node.line)
+        if self.is_fussy and node.is_plain and _CONTROL.search(node.text):
+            raise YamlError("it holds a control character", node.line)
         if node.kind == "scalar":
-            return self.scalar(node.text) if node.is_plain else node.text
+            return self.scalar(node.text) if node.is_plain or (standard and standard[1]) else node.text
         if node.kind == "list":
-            return [self.value(item) for item in node.items]
+            return [self.value(item, f"{path}-.") for item in node.items]
         own: dict[str, Any] = {}
         for key, item in node.pairs():
-            if key.text in own and not self.may_repeat(key.text):
+            if key.text in own and not self.may_repeat(path + key.text):
                 raise YamlError(f"the key `{key.text}` is repeated", key.line)
-            own[key.text] = self.value(item)
+            own[key.text] = self.value(item, f"{path}{key.text}.")
         if self.merges and "<<" in own:
             merged = own.pop("<<")
             for other in merged if isinstance(merged, list) else [merged]:
@@ -76,7 +85,7 @@ class FrontMatter:
 class Reader:
     fence: str  # matched at the start of the text; its group 1 is the YAML
     dialect: Dialect
-    repair: Callable[[str], str] | None = None  # tried once, after an error
+    repairs: tuple[Callable[[str], str], ...] = ()  # after an error, each is tried on the text as written
     check: Callable[[dict[str, Any]], None] = lambda fields: None  # raises YamlError, as a typed parser would
 
     def read(self, text: str, limits: Limits) -> FrontMatter:
@@ -86,11 +95,9 @@ class Reader:
         try:
             return FrontMatter(block, body, self._fields(block, limits))
         except YamlError as error:
-            try:
-                if self.repair:
-                    return FrontMatter(block, body, self._fields(self.repair(block), limits))
-            except YamlError:
-                pass
+            for repair in self.repairs:
+                with suppress(YamlError):
+                    return FrontMatter(block, body, self._fields(repair(block), limits))
             return FrontMatter(block, body, error=error)
 
     def _fields(self, block: str, limits: Limits) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from ..limits import Limits, OverLimit
 
 # libyaml refuses these characters, or takes them for line ends. JavaScript's parsers read them as any other.
 _ODD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_MASKED = re.compile("[\U00100000-\U0010ffff]")
-_MASK = 0x100000
 _WIDE_ALIAS = re.compile(r"(?<=[\s\[,])\*[^\s,\[\]{}]+")
-_PAIR_ESCAPE = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
+# JSON writes an emoji as two escapes, which libyaml refuses too.
+_PAIR_ESCAPE = re.compile(r"(?<!\\)\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
+# And these tabs: on a blank line, before a comment, after a list's dash.
+_HARMLESS_TABS = re.compile(r"(?m)^[ \t]+(?=#|\r?$)|^ *-\t")
 
 
 class YamlError(Exception):
@@ -37,6 +38,7 @@ class Node:
     end: int = 0  # offset just after a scalar
     size: int = 1  # with aliases expanded
     depth: int = 0
+    tag: str = ""
 
     def pairs(self) -> list[tuple["Node", "Node"]]:
         return list(zip(self.items[::2], self.items[1::2], strict=True))
@@ -56,6 +58,8 @@ def parse(text: str, limits: Limits, odd_characters: bool = True) -> Parsed:
     try:
         return _compose(text, limits, odd_characters)
     except yaml.MarkedYAMLError as error:
+        if odd_characters and (spaced := _HARMLESS_TABS.sub(lambda tabs: tabs[0].replace("\t", " "), text)) != text:
+            return parse(spaced, limits, odd_characters)
         line = error.problem_mark.line if error.problem_mark else 0
         if error.context == "while scanning an alias" and (narrow := _WIDE_ALIAS.sub("*none", text)) != text:
             parse(narrow, limits, odd_characters)  # YAML 1.2 allows any character in an alias: say which fault it is
@@ -68,10 +72,8 @@ def parse(text: str, limits: Limits, odd_characters: bool = True) -> Parsed:
 
 def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
     """Built from events and without recursion, so depth and alias trees are bounded before they cost anything."""
-    masks = odd_characters and bool(_ODD.search(text))
-    source = _ODD.sub(lambda odd: chr(_MASK + ord(odd[0])), text) if masks else text
-    if odd_characters and "\\u" in text:
-        source = _join_escaped_pairs(source)
+    masks = _Masks(text) if odd_characters and (_ODD.search(text) or _PAIR_ESCAPE.search(text)) else None
+    source = masks.hide(text) if masks else text
     parsed, unresolved = Parsed(), None
     anchors: dict[str, Node] = {}
     open_: list[tuple[Node, Any]] = []
@@ -79,7 +81,7 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
     for event in yaml.parse(source, yaml.CBaseLoader):
         kind, start, line = type(event), event, event.start_mark.line
         if kind is yaml.ScalarEvent:
-            value = _MASKED.sub(lambda mask: chr(ord(mask[0]) - _MASK), event.value) if masks else event.value
+            value = masks.restore(event.value, event.style) if masks else event.value
             is_plain = not event.style and not event.tag
             node = Node("scalar", line, value, is_plain, end=event.end_mark.index, size=len(value) or 1)
         elif kind is yaml.AliasEvent:
@@ -99,6 +101,7 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
         if start:
             is_flow = getattr(start, "flow_style", False)
             parsed.is_basic &= not (is_flow or start.anchor or start.tag)
+            node.tag = start.tag or ""
             if start.anchor:
                 anchors[start.anchor] = node
             if open_ and (is_flow or getattr(start, "style", "") in ("'", '"')):
@@ -122,13 +125,25 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
     return parsed
 
 
-def _join_escaped_pairs(text: str) -> str:
-    """JSON writes an emoji as two escapes, which libyaml refuses. Only a double-quoted value has escapes."""
+class _Masks:
+    """For each character that libyaml would misread, one of private use that the text lacks. Offsets hold."""
 
-    def joined(pair: re.Match[str]) -> str:
-        return bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
+    def __init__(self, text: str) -> None:
+        used = set(text)
+        spare = (mask for mask in map(chr, range(0xF1000, 0x110000)) if mask not in used)
+        self.masks = dict(zip(["\\", *sorted(set(_ODD.findall(text)))], spare, strict=False))
+        self.originals = {ord(mask): character for character, mask in self.masks.items()}
+        self.backslash = self.masks.get("\\", "\\")
 
-    return re.sub(r'(?m)^[ \w-]+:[ \t]+".*', lambda line: _PAIR_ESCAPE.sub(joined, line[0]), text)
+    def hide(self, text: str) -> str:
+        text = _PAIR_ESCAPE.sub(lambda pair: pair[0].replace("\\", self.backslash), text)
+        return _ODD.sub(lambda odd: self.masks.get(odd[0], odd[0]), text)
+
+    def restore(self, value: str, style: str) -> str:
+        if style == '"':  # no other style has escapes
+            pattern = f"{re.escape(self.backslash)}u([0-9a-fA-F]{{4}})" * 2
+            value = re.sub(pattern, lambda pair: bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be", "replace"), value)
+        return value.translate(self.originals)
 
 
 def _require_depth(depth: int, limits: Limits) -> None:

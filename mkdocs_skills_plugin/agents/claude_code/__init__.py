@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,8 @@ from ...skills.findings import Finding, Severity
 from ..agent import Agent, Announcement, Meter
 from ..place import Mount, Place, locate_all, working_folder
 from ..verdicts import Status, Verdict, announced, deferred, hidden, load_each, manual, shadowed
-from .budget import BUILT_IN, BUNDLED, Widths, bundled_widths, fits, total, width
+from .budget import BUILT_IN, BUNDLED, Widths, bundled_widths, fits, total
+from .characters import width
 from .discovery import Found, discover, nested
 from .entry import Entry, load
 from .options import ClaudeOptions
@@ -38,8 +40,9 @@ def listing(mounts: Sequence[Mount], options: ClaudeOptions) -> Announcement:
     seen = {one.place.real for one in found}
     later = [one for one in nested(cwd) if one.place.real not in seen]
     if "project" in options.setting_sources:
+        namesakes = Counter([*listed, *(one.name for one in later)])
         for entry in _load(later, settings, verdicts):
-            name = f"{entry.found.subtree}:{entry.name}" if entry.name in listed else entry.name
+            name = f"{entry.found.subtree}:{entry.name}" if namesakes[entry.name] > 1 else entry.name
             arrival = deferred(entry.found.place, name, "subtree", entry.found.subtree + "/")
             verdicts.append(_unlisted(replace(entry, paths=[]), settings, options) or arrival)
         later = []
@@ -83,7 +86,7 @@ def _typed(entry: Entry) -> str:
 
 
 def _is_allowed(name: str, options: ClaudeOptions) -> bool:
-    return options.skills == "all" or name in options.skills
+    return options.skills == "all" or any(f":{name}".endswith(f":{allowed}") for allowed in options.skills)
 
 
 def _unlisted(entry: Entry, settings: Settings, options: ClaudeOptions) -> Verdict | None:
@@ -93,7 +96,7 @@ def _unlisted(entry: Entry, settings: Settings, options: ClaudeOptions) -> Verdi
         return hidden(place, name, "settings", f"`skillOverrides` in the settings has it as `{override}`.", typed)
     if entry.is_manual:
         return manual(place, name, _typed(entry))
-    if not _is_allowed(name, options) and not (entry.found.plugin and _is_allowed(entry.found.name, options)):
+    if not _is_allowed(name, options):
         verdict = hidden(place, name, "not-allowed", "The `skills` allowlist leaves it out.", _typed(entry))
         if entry.declared in options.skills:
             message = f"The allowlist has `{entry.declared}`, but Claude Code matches only the folder's name."
@@ -121,7 +124,9 @@ def _aliases(entries: list[Entry]) -> dict[Place, str]:
             0 < len(entry.declared) <= 256
             and is_word
             and alias not in taken
-            and not (entry.found.is_command or entry.paths)
+            and not entry.name.endswith(f":{alias}")
+            and not entry.paths
+            and (entry.found.plugin or not entry.found.is_command)
         ):
             aliases[entry.found.place] = alias
             taken.add(alias)

@@ -23,25 +23,20 @@ BUNDLED = {
 }
 _UNPROTECTED = ("init", "security-review")
 BUILT_IN = frozenset(BUNDLED) | {
-    *("agents", "auto-mode-setup", "autocompact", "batch", "clear", "color", "compact", "config", "context", "debug"),
-    *("deep-research", "doctor", "effort", "fast", "focus", "goal", "heapdump", "help", "insights", "list-agents"),
-    *("mcp", "model", "output-style", "recap", "reload-plugins", "reload-skills", "rename", "run-skill-generator"),
-    *("team-onboarding", "usage", "verify"),
+    *("add-dir", "agents", "auto-mode-setup", "autocompact", "background", "batch", "branch", "btw", "bug", "cd"),
+    *("clear", "color", "compact", "config", "context", "copy", "debug", "deep-research", "diff", "doctor", "effort"),
+    *("exit", "export", "fast", "feedback", "focus", "fork", "goal", "heapdump", "help", "hooks", "ide", "insights"),
+    *("keybindings", "list-agents", "login", "logout", "mcp", "memory", "mobile", "model", "output-style", "passes"),
+    *("permissions", "plan", "plugin", "powerup", "recap", "release-notes", "reload-plugins", "reload-skills"),
+    *("rename", "resume", "rewind", "run-skill-generator", "sandbox", "scroll-speed", "setup-bedrock", "skills"),
+    *("status", "statusline", "stickers", "tasks", "team-onboarding", "terminal-setup", "theme", "tui", "usage"),
+    *("verify", "workflows"),
 }
 
 
 class Widths(NamedTuple):
     full: int
     short: int
-
-
-def width(text: str) -> int:
-    """In a terminal's columns."""
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth  # slow to import, and seldom needed
-
-    return max(int(wcswidth(text)), 0)
 
 
 def bundled_widths(settings: Settings, is_listed: Callable[[str], bool]) -> list[Widths]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...settings import tidy
 from ...skills.lookalikes import SKILL_FILE, is_skill_file
@@ -18,6 +18,7 @@ class Found(NamedTuple):
     is_command: bool = False
     plugin: str = ""
     subtree: str = ""  # set for one that arrives later
+    fault: str = ""  # why its plugin does not load
 
 
 def discover(homes: Sequence[Place], plugins: Sequence[Place]) -> list[Found]:
@@ -46,23 +47,50 @@ def _skills(folder: Place) -> list[Place]:
     return sorted(folder.skills(), key=lambda file: locale_key(file.parent.name))
 
 
-def _commands(root: Place, plugin: str = "") -> Iterator[Found]:
+def _commands(root: Place) -> Iterator[Found]:
     for folder in root.below(lambda folder: folder.name != "node_modules"):
-        files = [child for child in folder.children() if child.name.endswith(".md") and child.is_file()]
+        files = [child for child in folder.children() if child.name[1:].endswith(".md") and child.is_file()]
         own = [file for file in files if is_skill_file(file.path)][:1]
         for file in own or files:
             name = (folder.relative_to(root) or root.name) if own else file.relative_to(root)[:-3]
-            yield Found(file, name.replace("/", ":"), True, plugin)
+            yield Found(file, name.replace("/", ":"), True)
+
+
+def plugin_name(name: str) -> str:
+    """What a plugin makes of a skill's name."""
+    return re.sub(r"[^A-Za-z0-9_-]", "-", name)
 
 
 def _plugin(folder: Place) -> Iterator[Found]:
-    manifest = read_json(folder.mount.tree, (folder / ".claude-plugin/plugin.json").path) or {}
+    file = folder / ".claude-plugin/plugin.json"
+    manifest = read_json(folder.mount.tree, file.path) if file.is_file() else {"name": folder.name}
+    fault = _fault(manifest) if file.is_file() else ""
+    manifest = manifest or {}
     plugin = "".join(strings(manifest.get("name"))) or folder.name
-    yield from sorted(_commands(folder / "commands", plugin), key=lambda one: locale_key(one.name))
-    files = _skills(folder / "skills")
-    for path in map(tidy, strings(manifest.get("skills"))):
-        if not path.startswith(("/", "..")):
-            files += [file] if (file := folder / path / SKILL_FILE).is_file() else _skills(folder / path)
-    yield from (Found(file, re.sub(r"[^A-Za-z0-9_-]", "-", file.parent.name), plugin=plugin) for file in files)
-    if not (folder / "skills").is_folder() and not files and (folder / SKILL_FILE).is_file():
-        yield Found(folder / SKILL_FILE, "", plugin=plugin)
+    found: list[Found] = []
+    for place in _inside(folder, manifest.get("commands", "commands")):
+        if place.is_file() and place.name.endswith(".md"):
+            found.append(Found(place, place.name[:-3], True))
+        found += sorted(_commands(place), key=lambda one: (one.place.parent != place, locale_key(one.place.path)))
+    roots = [folder / "skills", *_inside(folder, manifest.get("skills"))]
+    for root in roots:
+        if (root / SKILL_FILE).is_file():
+            found.append(Found(root / SKILL_FILE, ""))
+        else:
+            found += (Found(file, plugin_name(file.parent.name)) for file in _skills(root))
+    if not any(root.is_folder() for root in roots) and (folder / SKILL_FILE).is_file():
+        found.append(Found(folder / SKILL_FILE, ""))
+    return (one._replace(plugin=plugin, fault=fault) for one in found)
+
+
+def _inside(folder: Place, paths: object) -> list[Place]:
+    return [folder / path for path in map(tidy, strings(paths)) if not path.startswith(("/", ".."))]
+
+
+def _fault(manifest: dict[str, Any] | None) -> str:
+    if manifest is None:
+        return "its manifest is not valid JSON"
+    if not isinstance(name := manifest.get("name"), str) or not name or " " in name:
+        return "its manifest needs a `name` without spaces"
+    paths = strings(manifest.get("skills")) + strings(manifest.get("commands"))
+    return "" if all(f"{path}/".startswith("./") for path in paths) else "a path in its manifest must start with `./`"

@@ -2,19 +2,42 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
+
+from ...limits import Positive
 from ...skills.manifests import mapping, read_json, strings
+from ..javascript import is_yes
 from ..place import Place
 from .options import ClaudeOptions
 
 KEYS = (
     *("skillOverrides", "skillListingMaxDescChars", "skillListingBudgetFraction", "disableBundledSkills", "model"),
     *("env.SLASH_COMMAND_TOOL_CHAR_BUDGET", "env.CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"),
-    *("env.CLAUDE_CODE_DISABLE_1M_CONTEXT", "permissions.deny", "enabledPlugins.cc-plugin-plugin-authoring@builtin"),
+    *("env.CLAUDE_CODE_DISABLE_1M_CONTEXT", "env.ANTHROPIC_MODEL", "permissions.deny"),
+    "enabledPlugins.cc-plugin-plugin-authoring@builtin",
 )
-_OVERRIDES = ("on", "off", "name-only", "user-invocable-only")
 _OLDER_MODEL = re.compile(r"claude-3|haiku-4|sonnet-4|opus-4(?!-[78])")
+
+
+class _Permissions(msgspec.Struct):
+    allow: list[Any] = []
+    ask: list[Any] = []
+    deny: list[Any] = []
+
+
+class _Valid(msgspec.Struct, rename="camel"):
+    """One value of another type voids the file. Claude Code checks many more keys than these."""
+
+    skill_overrides: dict[str, Literal["on", "off", "name-only", "user-invocable-only"]] = {}
+    skill_listing_max_desc_chars: Positive = 1536
+    skill_listing_budget_fraction: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.01
+    disable_bundled_skills: bool = False
+    model: str = ""
+    env: dict[str, Any] = {}
+    enabled_plugins: dict[str, Any] = {}
+    permissions: _Permissions = msgspec.field(default_factory=_Permissions)
 
 
 @dataclass(frozen=True)
@@ -29,14 +52,14 @@ class Settings:
 
 
 def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) -> Settings:
-    files = {
-        "user": personal and personal / "settings.json",
-        "project": cwd / ".claude/settings.json",
-        "local": cwd / ".claude/settings.local.json",
-    }
+    files = [
+        ("user", personal and personal / "settings.json"),
+        ("project", cwd / ".claude/settings.json"),
+        *(("local", folder / ".claude/settings.local.json") for folder in dict.fromkeys([cwd, cwd.mount.root])),
+    ]
     merged: dict[str, Any] = {}
     notes, denied = [], []
-    for source, file in files.items():
+    for source, file in files:
         if source not in options.setting_sources or not file or not file.is_file():
             continue
         values = read_json(file.mount.tree, file.path)
@@ -47,7 +70,7 @@ def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) ->
         for key, value in values.items():
             merged[key] = mapping(merged.get(key)) | value if isinstance(value, dict) else value
     env = {key: str(value).lower() for key, value in mapping(merged.get("env")).items()}
-    no_bundled = merged.get("disableBundledSkills") or env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS") in ("1", "true")
+    no_bundled = merged.get("disableBundledSkills") or is_yes(env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
     return Settings(
         merged.get("skillOverrides", {}),
         options.budget or _budget(merged, env),
@@ -55,31 +78,24 @@ def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) ->
         not no_bundled if options.bundled is None else options.bundled,
         options.bundled is not False
         and mapping(merged.get("enabledPlugins")).get("cc-plugin-plugin-authoring@builtin") is not False,
-        "Skill" in denied,
+        not {"Skill", "Skill(*)", "*"}.isdisjoint(denied),
         notes,
     )
 
 
 def _is_valid(values: dict[str, Any]) -> bool:
-    overrides = values.get("skillOverrides", {})
-    most, fraction = values.get("skillListingMaxDescChars", 1), values.get("skillListingBudgetFraction", 1)
-    return (
-        isinstance(overrides, dict)
-        and all(value in _OVERRIDES for value in overrides.values())
-        and isinstance(values.get("model", ""), str)
-        and isinstance(values.get("disableBundledSkills", False), bool)
-        and type(most) is int
-        and most > 0
-        and type(fraction) in (int, float)
-        and 0 < fraction <= 1
-    )
+    try:
+        msgspec.convert(values, _Valid)
+    except (msgspec.ValidationError, UnicodeError):
+        return False
+    return True
 
 
 def _budget(settings: dict[str, Any], env: dict[str, str]) -> int:
     if re.fullmatch(r"[1-9][0-9]{0,11}", given := env.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")):
         return int(given)
-    model = settings.get("model", "")
+    model = env.get("ANTHROPIC_MODEL") or settings.get("model", "")
     is_older = bool(_OLDER_MODEL.search(model))
-    is_small = (is_older and "[1m]" not in model) or env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT") in ("1", "true")
+    is_small = (is_older and "[1m]" not in model) or is_yes(env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT"))
     characters = (200_000 if is_small else 1_000_000) * (4 if is_older else 3)
     return max(1, int(characters * settings.get("skillListingBudgetFraction", 0.01)))

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from ...limits import OverLimit, Positive
 from ...settings import Options
 from ...skills.lookalikes import SKILL_FILE
@@ -16,13 +18,13 @@ from .budget import Row, share, table_cost
 from .entry import POLICY_FILE, Entry, load, policy
 
 CONFIG = ".codex/config.toml"
-KEYS = (
-    "skills.include_instructions",
-    "skills.max_context_tokens",
-    "model",
-    "model_context_window",
-    "features.omit_skill_descriptions",
-)
+KEYS = {
+    "skills.include_instructions": bool,
+    "skills.max_context_tokens": Positive,
+    "model": str,
+    "model_context_window": int,
+    "features.omit_skill_descriptions": bool,
+}
 MOST_DEPTH, MOST_FOLDERS = 6, 2000
 
 
@@ -78,7 +80,10 @@ def listing(mounts: Sequence[Mount], options: CodexOptions) -> Announcement:
     )
     if broken:
         return result.switched_off(
-            "invalid-settings", f"`{broken}` is not valid TOML, so Codex does not start.", "Mend it.", True
+            "invalid-settings",
+            f"`{broken}` is not valid TOML, or has a value of the wrong type, so Codex does not start.",
+            "Mend it.",
+            True,
         )
     if config.get("skills.include_instructions") is False:
         return result.switched_off(
@@ -100,25 +105,25 @@ def _walk(root: Place, verdicts: list[Verdict]) -> list[Place]:
 
 
 def _config(folders: list[Place]) -> tuple[dict[str, Any], str]:
-    """The keys that matter, the nearest file winning, and the path of a file that does not parse."""
+    """The keys that matter, the nearest file winning, and the path of a file that Codex refuses."""
     config: dict[str, Any] = {}
     for file in (folder / CONFIG for folder in folders):
         try:
             values = tomllib.loads(file.text()) if file.is_file() else {}
-        except (ValueError, RecursionError, OverLimit):
+            for dotted, kind in KEYS.items():
+                table, _, key = dotted.rpartition(".")
+                if (value := (mapping(values.get(table)) if table else values).get(key)) is not None:
+                    config.setdefault(dotted, msgspec.convert(value, kind))
+        except (ValueError, RecursionError, OverLimit, msgspec.ValidationError):
             return config, file.path
-        for dotted in KEYS:
-            table, _, key = dotted.rpartition(".")
-            if (value := (mapping(values.get(table)) if table else values).get(key)) is not None:
-                config.setdefault(dotted, value)
     return config, ""
 
 
 def _budget(config: dict[str, Any]) -> int:
     tokens, window = config.get("skills.max_context_tokens"), config.get("model_context_window")
-    if isinstance(tokens, int) and tokens > 0:
+    if isinstance(tokens, int):
         return min(tokens, 10_000)
-    if isinstance(window, int) and window > 0:
+    if isinstance(window, int):
         return max(min(window, 872_000) // 50, 1)
     return 10_000 if config.get("model") == "gpt-6.2-sol" else 5440
 
@@ -149,5 +154,5 @@ AGENT = Agent(
         "The project is trusted, so its `.codex/config.toml` applies.",
     ),
     folder_options=("cwd",),
-    settings={CONFIG: KEYS},
+    settings={CONFIG: tuple(KEYS)},
 )

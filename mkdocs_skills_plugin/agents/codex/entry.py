@@ -1,10 +1,13 @@
 """One skill, as Codex reads it."""
 
 import re
-from typing import Any, NamedTuple
+from codecs import BOM_UTF8
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from ...limits import Limits, OverLimit
-from ...skills.front_matter import Dialect, Reader, core_scalar
+from ...skills.front_matter import Dialect, Reader
 from ...skills.manifests import PLUGIN_MANIFESTS, read_json
 from ...skills.yaml_nodes import YamlError, parse
 from ..place import Place
@@ -14,8 +17,8 @@ POLICY_FILE = "agents/openai.yaml"
 _WHITE = "\t\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SPACES = re.compile(f"[\n{_WHITE}]+")
 _NULL = object()  # the word, which unlike an empty value cannot stand for a map
-_KNOWN = ("name", "description", "metadata", "short-description")
-_PRODUCTS = {spelling for name in ("codex", "chatgpt", "atlas") for spelling in (name, name.upper())}
+_KNOWN = ("name", "description", "metadata", "metadata.short-description")
+_Scalar = str | float | bool | None
 
 
 def _scalar(text: str) -> object:
@@ -26,7 +29,7 @@ def _check(fields: dict[str, Any]) -> None:
     metadata = fields.get("metadata")
     if metadata is not None and not isinstance(metadata, dict):
         raise YamlError("`metadata` is not a map")
-    texts = {key: fields.get(key) for key in _KNOWN[:2]} | {_KNOWN[3]: (metadata or {}).get(_KNOWN[3])}
+    texts = {key: fields.get(key) for key in _KNOWN[:2]} | {_KNOWN[3]: (metadata or {}).get("short-description")}
     for key, value in texts.items():
         if isinstance(value, list | dict):
             raise YamlError(f"`{key}` is a list or a map, not text")
@@ -57,7 +60,7 @@ def _is_broken(value: str) -> bool:
 READER = Reader(
     rf"[{_WHITE}]*+---[{_WHITE}]*+(?:\n(.*?))??\n[{_WHITE}]*+---[{_WHITE}]*+(?:\n|\Z)",
     Dialect(_scalar, may_repeat=lambda key: key not in _KNOWN, unindented=True, odd_characters=False),
-    _repair,
+    (_repair,),
     _check,
 )
 
@@ -105,31 +108,41 @@ def _plugin_prefix(folder: Place) -> str:
         return ""
     for above in folder.upward():
         manifest = next((above / path for path in PLUGIN_MANIFESTS if (above / path).is_file()), None)
-        values = read_json(folder.mount.tree, manifest.path) if manifest else None
-        if values is not None and isinstance(name := values.get("name", ""), str):
-            return f"{name if name.strip() else above.name}:"
+        if manifest and (values := read_json(folder.mount.tree, manifest.path)) is not None:
+            name = values.get("name", "")
+            if isinstance(name, str) and not manifest.read().startswith(BOM_UTF8):
+                return f"{name if name.strip() else above.name}:"
     return ""
+
+
+class _Policy(msgspec.Struct):
+    allow_implicit_invocation: bool | None = None
+    products: list[Literal["codex", "CODEX", "chatgpt", "CHATGPT", "atlas", "ATLAS"]] | None = None
+
+
+class _Interface(msgspec.Struct):
+    display_name: _Scalar = None
+    short_description: _Scalar = None
+    default_prompt: _Scalar = None
+
+
+class _Dependencies(msgspec.Struct):
+    tools: list[dict[str, Any]] | None = None
+
+
+class _PolicyFile(msgspec.Struct):
+    policy: _Policy | None = None
+    interface: _Interface | None = None
+    dependencies: _Dependencies | None = None
 
 
 def policy(skill: Place) -> tuple[bool, bool]:
     """Whether the model may call it unasked, and whether it is meant for Codex. Any error voids the whole file."""
     file = skill.parent / POLICY_FILE
+    dialect = Dialect(may_repeat=lambda key: key.split(".")[0] not in _PolicyFile.__struct_fields__, unindented=True)
     try:
-        values = (
-            Dialect(core_scalar, unindented=True).load(file.text(), file.mount.tree.limits) if file.is_file() else {}
-        )
-    except (YamlError, OverLimit):
+        values = dialect.load(file.text(), file.mount.tree.limits) if file.is_file() else {}
+        rules = msgspec.convert(values, _PolicyFile).policy or _Policy()
+    except (YamlError, OverLimit, UnicodeError, msgspec.ValidationError):
         return True, True
-    if not isinstance(values, dict) or not all(
-        isinstance(values.get(key) or {}, dict) for key in ("policy", "interface")
-    ):
-        return True, True
-    rules = values.get("policy") or {}
-    implicit, products = rules.get("allow_implicit_invocation"), rules.get("products") or []
-    if (
-        not isinstance(implicit, bool | None)
-        or not isinstance(products, list)
-        or not {*map(str, products)} <= _PRODUCTS
-    ):
-        return True, True
-    return implicit is not False, not products or "codex" in map(str.lower, products)
+    return rules.allow_implicit_invocation is not False, "codex" in map(str.lower, rules.products or ["codex"])
