@@ -19,6 +19,6 @@ def publish(sources: Sources, directory_urls: bool, site_url: str | None) -> Pub
     # One mkdocs.yml serves builds with and without a base, so a review's words are always allowed in it.
     words = gate_words(settings.fail_on, is_review=True)
     catalog = build_catalog(sources.snapshots(), settings)
-    review = build_review(sources.compared(settings.base, None), settings, words) if settings.base else None
+    review = build_review(sources.compared(str(settings.base), None), settings, words) if settings.base else None
     site = Site(catalog, review, settings, sources.home, directory_urls, site_url)
     return Publication(site, review.breaches if review else breaches(catalog, words.difference(REVIEW_WORDS)))

@@ -1,5 +1,6 @@
 """The plugin's options. The plugin and the commands share them, so they know nothing of MkDocs."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection
@@ -64,7 +65,7 @@ class Settings(Options, frozen=True):
     sources: tuple[Source, ...] = ()  # none: the repository that holds mkdocs.yml
     agents: tuple[Text, ...] = ()  # none: those that read a folder the sources have
     setups: dict[Text, Setup] = {}
-    base: str | None = None
+    base: str | int | None = None  # !ENV makes a number of a commit that is all digits
     fail_on: tuple[Text, ...] = ()
     path: str = "skills"
     publish_files: bool = True
@@ -93,7 +94,7 @@ class Settings(Options, frozen=True):
     def cache(self, home: Path) -> Path:
         """By default outside the repository, where a pull request cannot plant anything."""
         if self.cache_dir:
-            return (home / Path(self.cache_dir).expanduser()).resolve()
+            return (home / os.path.expanduser(self.cache_dir)).resolve()
         return platformdirs.user_cache_path("mkdocs-skills-plugin")
 
 

@@ -2,10 +2,17 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
+import pytest
 import yaml
 from bs4 import BeautifulSoup
 
@@ -106,3 +113,41 @@ def page(site, url):
     path = site / url / "index.html" if url.endswith("/") else site / url
     soup = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
     return soup.find("article") or soup.find(role="main")
+
+
+def broken_links(site):
+    """Every link, image, script and anchor of a built site that leads nowhere."""
+    pages = {path: BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser") for path in site.rglob("*.html")}
+    broken = []
+    for path, soup in pages.items():
+        for element in soup.select("[href], [src]") if path.name != "404.html" else ():
+            url = urlsplit(element.get("href") or element.get("src") or "")
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            target = target / "index.html" if target.is_dir() else target
+            is_there = target.is_file() and (not url.fragment or pages[target].find(id=unquote(url.fragment)))
+            if not (url.scheme or url.netloc or is_there):
+                broken.append(f"{path.relative_to(site)}: {url.geturl()}")
+    return broken
+
+
+@contextmanager
+def served(folder):
+    """The folder's URL on loopback."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def program(*names):
+    """A program that only some tests need. They skip without it, except in CI."""
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    return (pytest.fail if os.environ.get("SKILLS_REQUIRE_TOOLS") else pytest.skip)(f"{names[0]} is not on PATH")

@@ -87,7 +87,7 @@ def _change(base: Side, head: Side, before: Skill | None, after: Skill | None) -
     lost_owner = bool(before and after and before.owners and not after.owners)
     if not (is_edited or is_told_otherwise or lost_owner):
         return None
-    flags = [*reach(old, new, files, moves), *hidden_text(before, new.skill)] if new else []
+    flags = [*reach(old, new, files, moves, is_edited), *hidden_text(before, new.skill)] if new else []
     owners = base.scan.owners.of(skill.path)
     if after and (lost_owner or (is_edited and not owners)):
         is_new = lost_owner or not before or bool(before.owners)

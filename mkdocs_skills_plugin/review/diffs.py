@@ -6,7 +6,7 @@ from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
 
 from ..skills.skill import Skill
-from ..text import decode
+from ..text import decode, is_binary
 from ..tree import Mode, Tree, basename
 from .model import FileChange
 
@@ -66,15 +66,15 @@ def file_changes(before: Version | None, after: Version | None) -> Iterator[File
         ]
         data = [side[0].tree.read(side[1]) if side else b"" for side in sides]
         modes = [bool(side and side[0].is_executable(side[1])) for side in sides]
-        is_binary = any(b"\0" in one[:8000] for one in data)
+        binary = any(is_binary(name or "SKILL.md", one) for one in data)
         # A checkout may convert line ends, which is no change.
         is_same = data[0] == data[1] or (
-            not is_binary and data[0].replace(b"\r\n", b"\n") == data[1].replace(b"\r\n", b"\n")
+            not binary and data[0].replace(b"\r\n", b"\n") == data[1].replace(b"\r\n", b"\n")
         )
         if all(sides) and is_same and modes[0] == modes[1]:
             continue
         limit = (after or before).tree.limits.page_size  # type: ignore[union-attr]
-        note = "A binary file." if is_binary else "Too large to show." if max(map(len, data)) > limit else ""
+        note = "A binary file." if binary else "Too large to show." if max(map(len, data)) > limit else ""
         diff = [] if note else line_diff(*map(decode, data))
         if not diff and not note:
             note = "Only its mode, line ends or byte order mark changed." if all(sides) else "An empty file."

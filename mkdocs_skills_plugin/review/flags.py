@@ -20,7 +20,9 @@ _SCRIPT = re.compile(
 )
 
 
-def reach(before: Version | None, after: Version, files: list[FileChange], moves: list[Move]) -> Iterator[Flag]:
+def reach(
+    before: Version | None, after: Version, files: list[FileChange], moves: list[Move], is_edited: bool
+) -> Iterator[Flag]:
     old, new = before.skill.document if before else Document(), after.skill.document
     yield from _scripts(after, files)
     if new.value("hooks") and new.value("hooks") != old.value("hooks"):
@@ -53,8 +55,10 @@ def reach(before: Version | None, after: Version, files: list[FileChange], moves
         f"`{one_line(url, 120)}`" for url in sorted(_urls(after.skill) - (_urls(before.skill) if before else set()))
     ]:
         yield Flag("new-url", f"Links to {series(urls, 5)}.", "reach")
-    if unread := {one.message for one in after.skill.findings if one.code == "over-limit"}:
-        yield Flag("not-reviewed", f"Part of it was not reviewed. {min(unread)}", "reach")
+    if is_edited and not _is_read(after.skill):
+        yield Flag(
+            "not-reviewed", "Part of it could not be checked: it is too large, or not UTF-8. Read it yourself.", "reach"
+        )
 
 
 def hidden_text(before: Skill | None, after: Skill) -> Iterator[Flag]:
@@ -85,6 +89,11 @@ def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
                 yield Flag("executable", f"{age} executable `{file.name}`.", "reach", file.path)
             elif _SCRIPT.search(file.name) or after.tree.read(file.path).startswith(b"#!"):
                 yield Flag("script", f"{age} script `{file.name}`.", "reach", file.path)
+
+
+def _is_read(skill: Skill) -> bool:
+    markdown = [skill.references.get(file.name) for file in skill.files if file.name.lower().endswith(".md")]
+    return skill.is_whole and all(document and document.is_read for document in (skill.document, *markdown))
 
 
 def _urls(skill: Skill) -> set[str]:

@@ -13,9 +13,9 @@ from ..progress import progress
 from ..skills.bundle import BundledFile, is_external, link_target
 from ..skills.document import Document
 from ..skills.skill import Skill
-from ..text import decode
+from ..text import decode, is_binary
 from ..tree import join
-from .downloads import IMAGES, Downloads, is_text
+from .downloads import IMAGES, Downloads
 from .highlight import Code, Highlighter
 from .html import marked, text
 from .markdown import Heading, Image, Link, Rendered, anchor, render
@@ -51,7 +51,7 @@ class Contents:
             self._publish_files
             and not is_image
             and file.size <= tree.limits.page_size
-            and is_text(tree.read(file.path))
+            and not is_binary(file.name, tree.read(file.path))
         )
 
     def of(self, scan: Scan, skill: Skill, file: BundledFile | None = None) -> Content:

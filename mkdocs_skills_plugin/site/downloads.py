@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from ..catalog import Catalog, Scan
 from ..skills.lookalikes import SKILL_FILE
 from ..skills.skill import Skill
-from ..text import encodable
+from ..text import encodable, is_binary
 from ..tree import Tree
 from .urls import Urls, precedence, slug, unique_slugs
 
@@ -27,10 +27,6 @@ class Package:
     url: str  # of the ZIP
     name: str  # of the folder to install it as
     listed_as: str | None  # its name in the index, if an installer would take it
-
-
-def is_text(data: bytes) -> bool:
-    return b"\0" not in data[:8000]
 
 
 class Downloads:
@@ -62,7 +58,7 @@ class Downloads:
     def raw(self, tree: Tree, path: str) -> str:
         """The ending is ours, so that a server never sends HTML or SVG as such."""
         ending = PurePosixPath(path).suffix.lower()
-        ending = ending if ending in IMAGES else ".txt" if is_text(tree.read(path)) else ".bin"
+        ending = ending if ending in IMAGES else ".bin" if is_binary(path, tree.read(path)) else ".txt"
         url = self._urls.own(f"files/{tree.digest(path)}{ending}")
         self.files.setdefault(url, partial(tree.read, path))
         return url

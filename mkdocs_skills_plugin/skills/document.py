@@ -28,6 +28,11 @@ class Document:
     def body(self) -> str:
         return self.text[self.body_start :]
 
+    @property
+    def is_read(self) -> bool:
+        """False if a limit or its encoding kept any of it from being checked."""
+        return bool(self.text or not self.findings) and all(one.code != "over-limit" for one in self.findings)
+
     def value(self, key: str) -> str:
         return self.fields[key].text if key in self.fields else ""
 
@@ -58,7 +63,7 @@ def over_limit(error: OverLimit) -> Finding:
 
 
 def _parse(digest: str, data: bytes, limits: Limits) -> Document:
-    if b"\0" in data[:200]:
+    if data[:8].count(0) >= 3:
         message = "The file is not UTF-8 text: it looks like UTF-16, which agents misread or reject."
         return Document(digest, findings=(Finding("encoding", Severity.ERROR, message, "Save it as UTF-8."),))
     text, findings = decode(data), []

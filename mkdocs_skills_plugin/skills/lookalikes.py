@@ -17,6 +17,7 @@ SKILL_FOLDERS = (
     *(".opencode/skills", ".opencode/skill"),
 )
 HOMES = frozenset(map(parent, SKILL_FOLDERS))
+_VENDORED = re.compile(r"(?!.*(skill|plugin))^(.*/)?(third[-_]?party|vendor|external|extern|deps)/", re.I)
 _IN_AGENT_FOLDER = re.compile(rf"(?:^|/)({'|'.join(map(re.escape, (*SKILL_FOLDERS, COMMANDS)))})/")
 
 
@@ -80,7 +81,7 @@ def unreadable_places(tree: Tree) -> Iterator[tuple[str, str]]:
             continue
         parts = split_at_agent_folder(path + "/")
         is_agents = basename(path) in HOMES or (parts is not None and parts[2].count("/") < 2)
-        if node.mode == Mode.SUBMODULE and (is_agents or parts or re.search("skill|plugin", path, re.I)):
+        if node.mode == Mode.SUBMODULE and not _VENDORED.search(path):
             yield path, "is a submodule, so any skills in it are not read. Add its repository as a source."
         elif node.mode == Mode.LINK and is_agents:
             if (real := tree.resolve(path)) is None:
