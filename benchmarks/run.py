@@ -125,7 +125,7 @@ def many_refs(top):
     stored = len(list(folder.glob("site/skills/files/*.txt")))
     row(
         "20 refs of 50 skills, 88 distinct files",
-        f"{calls['document.py', '_parse']} parsed, {calls['markdown.py', 'render']} rendered, {stored} stored",
+        f"{calls['document.py', '_parse']} parsed, {calls['contents.py', '_job']} rendered, {stored} stored",
     )
 
 

@@ -53,6 +53,8 @@ def spell(run: str) -> str:
 
 def reveal(text: str) -> str:
     """The text with its invisible characters spelt out in place."""
+    if text.isascii() and text.isprintable():  # nearly always, and this is called for every piece of every page
+        return text
     parts, done = [], 0
     for start, run in invisible_runs(text):
         parts += [text[done:start], f"⟦{spell(run)}⟧"]

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mkdocs_skills_plugin.limits import Limits, OverLimit
+from mkdocs_skills_plugin.rendering.highlight import Highlighter
+from mkdocs_skills_plugin.rendering.html import inert
+from mkdocs_skills_plugin.rendering.markdown import render
 from mkdocs_skills_plugin.review.as_markdown import _fenced, _prose
-from mkdocs_skills_plugin.site.html import inert
-from mkdocs_skills_plugin.site.markdown import render
 from mkdocs_skills_plugin.site.urls import unique_slugs
 from mkdocs_skills_plugin.skills.fields import read_fields
 from mkdocs_skills_plugin.skills.markdown import events, outline
@@ -101,6 +102,7 @@ TAGS = {
     "div",
     "span",
     "mark",
+    "pre",
     "code",
     "sup",
     "a",
@@ -127,7 +129,7 @@ def test_a_quoted_description_is_read_back_whole(text):
 
 @given(MARKDOWN)
 def test_rendering_makes_only_our_own_elements(markdown):
-    html = "".join(part for part in render(markdown).parts if isinstance(part, str))
+    html = "".join(part for part in render(markdown, Highlighter().html).parts if isinstance(part, str))
 
     for element in BeautifulSoup(html, "html.parser").find_all():
         assert element.name in TAGS

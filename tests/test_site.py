@@ -153,8 +153,8 @@ def test_output_is_the_same_from_an_empty_a_warm_and_a_damaged_cache(project, tm
     plugin = {"sources": [{"repo": project.as_uri()}], "cache_dir": "cache"}
     first = contents(build(tmp_path, plugin))
     assert contents(build(tmp_path, plugin)) == first
-    with sqlite3.connect(tmp_path / "cache/highlighted.sqlite") as database:
-        assert database.execute("UPDATE code SET html = x'00'").rowcount
+    with sqlite3.connect(tmp_path / "cache/rendered.sqlite") as database:
+        assert database.execute("UPDATE files SET value = x'00'").rowcount
     assert contents(build(tmp_path, plugin)) == first
 
 

@@ -1,5 +1,6 @@
 """The MkDocs plugin: a thin adapter, and the only part that imports MkDocs."""
 
+import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -38,6 +39,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         self._site: site.Site | None = None
         self._pages: dict[str, site.Page] = {}
         self._written: Iterator[str] = iter(())  # drives the progress bar
+        self._gc_threshold = gc.get_threshold()
         self._fetched: object = None
         self._server: LiveReloadServer | None = None
         self._watching: set[Path] = set()
@@ -59,6 +61,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     @event_priority(-50)  # after other plugins have added files, so that a collision is seen
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         settings = self._settings
+        gc.set_threshold(50_000)  # until the build ends: collecting took a tenth of a large one, and frees little
         home = Path(config.config_file_path or "mkdocs.yml").resolve().parent
         outputs = [Path(config.site_dir).resolve()]
         self._sources = sources = Sources(settings, home, needed, outputs, refresh=self._fetched != settings.sources)
@@ -134,6 +137,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         if self._sources:
             self._sources.close()
         list(self._written)
+        gc.set_threshold(*self._gc_threshold)
         self._watch()
 
     def _watch(self) -> None:

@@ -9,8 +9,8 @@ from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, TableOfContents
 
 from .. import site
-from ..site.html import inert, text
-from ..site.markdown import Heading
+from ..rendering.html import inert, text
+from ..rendering.parts import Heading
 from ..text import one_line
 
 

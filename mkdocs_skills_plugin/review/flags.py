@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..agents import Status
-from ..skills.bundle import is_external
 from ..skills.document import Document
-from ..skills.markdown import Hidden
+from ..skills.markdown import Hidden, external_links
 from ..skills.skill import Skill
 from ..text import one_line, series
 from ..tree import ancestors, join
@@ -98,7 +97,7 @@ def _is_read(skill: Skill) -> bool:
 
 def _urls(skill: Skill) -> set[str]:
     documents = (skill.document, *skill.references.values())
-    return {link.text for document in documents for link in document.outline.links if is_external(link.text)}
+    return {url for document in documents if document.is_read for url in external_links(document.body)}
 
 
 def _hidden(skill: Skill) -> Iterator[tuple[str, Hidden]]:

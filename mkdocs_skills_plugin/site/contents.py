@@ -1,7 +1,7 @@
 """The text of skills and of their files as HTML, with links that work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -9,16 +9,15 @@ from urllib.parse import quote, unquote
 from markupsafe import Markup
 
 from ..catalog import Catalog, Scan
-from ..progress import progress
-from ..skills.bundle import BundledFile, is_external, link_target
-from ..skills.document import Document
+from ..rendering.batch import Batch
+from ..rendering.html import marked, text
+from ..rendering.parts import Heading, Image, Job, Link, anchor
+from ..skills.bundle import BundledFile, link_target
+from ..skills.markdown import is_external
 from ..skills.skill import Skill
 from ..text import decode, is_binary
-from ..tree import join
+from ..tree import basename, join
 from .downloads import IMAGES, Downloads
-from .highlight import Code, Highlighter
-from .html import marked, text
-from .markdown import Heading, Image, Link, Rendered, anchor, render
 from .urls import Urls
 
 _SAFE_SCHEME = re.compile(r"(https?:)?//|mailto:", re.I)
@@ -32,13 +31,13 @@ class Content(NamedTuple):
 class Contents:
     def __init__(self, catalog: Catalog, urls: Urls, downloads: Downloads, publish_files: bool, cache: Path) -> None:
         self._urls, self._downloads, self._publish_files = urls, downloads, publish_files
-        self._rendered: dict[tuple[str, str], Rendered] = {}
-        skills = [(scan, skill) for scan in catalog.scans for skill in scan.skills.values()]
-        for scan, skill in progress(skills, "Rendering skills", len(skills)):
-            for file in (None, *self.with_pages(scan, skill)):
-                self._render(scan, skill, file)
-        blocks = (part for rendered in self._rendered.values() for part in rendered.parts if isinstance(part, Code))
-        self._highlighter = Highlighter(blocks, cache)
+        jobs: dict[Hashable, Job] = {}
+        for scan in catalog.scans:
+            for skill in scan.skills.values():
+                for file in (None, *self.with_pages(scan, skill)):
+                    if (name := _job_name(scan, skill, file)) not in jobs:
+                        jobs[name] = _job(scan, skill, file)
+        self._batch = Batch(jobs, cache)
 
     def with_pages(self, scan: Scan, skill: Skill) -> Iterator[BundledFile]:
         """The bundled files that can be read in the site."""
@@ -55,35 +54,15 @@ class Contents:
         )
 
     def of(self, scan: Scan, skill: Skill, file: BundledFile | None = None) -> Content:
-        rendered, html = self._render(scan, skill, file), []
+        rendered, html = self._batch[_job_name(scan, skill, file)], []
         for part in rendered.parts:
             if isinstance(part, str):
                 html.append(part)
-            elif isinstance(part, Code):
-                html.append(self._highlighter.html(part))
             elif isinstance(part, Link):
                 html.append(self._opening(scan, skill, file, part.url))
             else:
                 html.append(self._image(scan, skill, file, part))
         return Content(Markup("".join(html)), [heading for heading in rendered.headings if heading.title])
-
-    def _render(self, scan: Scan, skill: Skill, file: BundledFile | None) -> Rendered:
-        tree = scan.mount.tree
-        if file and file.name not in skill.references:
-            name = PurePosixPath(file.name.lower())
-            key = tree.digest(file.path), name.suffix[1:] or name.name
-            if key not in self._rendered:
-                self._rendered[key] = Rendered([Code(key[1], decode(tree.read(file.path)))])
-            return self._rendered[key]
-        document: Document = skill.references[file.name] if file else skill.document
-        key = document.digest, ""
-        if key not in self._rendered:
-            is_shown = bool(document.digest) and tree.size((file or skill).path) <= tree.limits.page_size
-            self._rendered[key] = render(document.body if is_shown else "")
-        rendered = self._rendered[key]
-        if file and document.body_start:  # only a skill's own front matter has a place elsewhere on its page
-            return Rendered([Code("", document.text[: document.body_start]), *rendered.parts], rendered.headings)
-        return rendered
 
     def _target(self, scan: Scan, skill: Skill, file: BundledFile | None, url: str) -> str | None:
         return link_target(scan.mount.tree, url, skill.link_folders(file.name if file else ""))
@@ -123,3 +102,22 @@ class Contents:
             return f'<img src="{source}" alt="{text(image.alt)}" loading="lazy"> <span class="sk-tag">{marked(image.alt)}</span>'
         label = f"Image: {marked(image.alt or image.url[:80])}"
         return label if image.is_in_link else f"{self._opening(scan, skill, file, image.url)}{label}</a>"
+
+
+def _job_name(scan: Scan, skill: Skill, file: BundledFile | None) -> tuple[str, str | None]:
+    """The same for the same file at any ref."""
+    return (scan.mount.tree.digest(file.path), _language(file)) if file else (skill.document.digest, None)
+
+
+def _job(scan: Scan, skill: Skill, file: BundledFile | None) -> Job:
+    tree = scan.mount.tree
+    if not file:
+        is_shown = skill.document.digest and tree.size(skill.path) <= tree.limits.page_size
+        return Job("", "", skill.document.body if is_shown else "")
+    if document := skill.references.get(file.name):  # its front matter has no other place on the page
+        return Job("yaml", document.text[: document.body_start], document.body)
+    return Job(_language(file), decode(tree.read(file.path)), "")
+
+
+def _language(file: BundledFile) -> str:
+    return basename(file.name).lower().rpartition(".")[2]

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from ..agents import Status
 from ..errors import SkillsError, suggest
+from ..rendering.parts import anchor
 from . import Site
-from .markdown import anchor
 from .rows import Row
 from .urls import precedence, rooted
 

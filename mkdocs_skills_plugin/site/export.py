@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..errors import SkillsError
 from ..progress import progress
+from ..rendering.html import inert, text
 from ..text import one_line
 from . import Page, Site
-from .html import inert, text
 
 _MANIFEST = ".skills-export"  # what the last export wrote, and so what this one may replace
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .markdown import Heading
+from ..rendering.parts import Heading
 
 
 class Body(NamedTuple):

@@ -11,8 +11,8 @@ import jinja2
 from markupsafe import Markup
 
 from ..errors import SkillsError
+from ..rendering import html
 from ..text import count, one_line, reveal, series, tokens
-from . import html
 
 PACKAGED = Path(str(resources.files("mkdocs_skills_plugin.site_template")))
 

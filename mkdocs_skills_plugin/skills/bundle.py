@@ -11,7 +11,6 @@ from ..tree import Mode, Tree, basename, join, parent
 from .lookalikes import Lookalike, is_skill_file, split_at_agent_folder
 
 _CONVENTIONAL = ("scripts", "references", "assets")
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
 class BundledFile(NamedTuple):
@@ -47,10 +46,6 @@ def bundled_file(tree: Tree, folder: str, path: str) -> BundledFile | None:
         return None
     name = path[len(folder) + 1 :] if folder else path
     return BundledFile(name, tree.resolve(path) or path, tree.size(path), node.mode == Mode.EXECUTABLE)
-
-
-def is_external(url: str) -> bool:
-    return bool(_SCHEME.match(url))
 
 
 def link_target(tree: Tree, url: str, folders: tuple[str, ...]) -> str | None:

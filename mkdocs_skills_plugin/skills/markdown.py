@@ -20,6 +20,8 @@ _DEFINITION = re.compile(
     rb"(?m)^[ \t>*+\d.)-]*+(\[(?!\^)(?:\\.|[^\[\]\\]){1,999}+\]:[ \t]*\n?[^\n]*(?:\n[ \t>]*[\"'(][^\n]*)?)"
 )
 _COMMAND = re.compile(r"!`([^`\n]+)`|^[ \t]*```![ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.M | re.S)
+_WORTH_PARSING = re.compile(r"\](?::|\((?!https?://))|<!--")  # most of the cost is the parse, and many skills need none
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 Event = tuple[Any, dict[str, int]]  # what happens, and its range of bytes
@@ -38,7 +40,7 @@ class Hidden(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    links: tuple[Spot, ...]
+    links: tuple[Spot, ...]  # those within the repository
     commands: tuple[Spot, ...]
     hidden: tuple[Hidden, ...]
 
@@ -74,7 +76,7 @@ def outline(text: str, first_line: int) -> Outline:
     commands = [Spot((match[1] or match[2]).strip(), lines.at(match.start())) for match in _COMMAND.finditer(text)]
     links: list[Spot] = []
     hidden: list[Hidden] = []
-    if "](" in text or "]:" in text or "<!--" in text:  # most of the cost is the parse, and many skills need none
+    if _WORTH_PARSING.search(text):
         parsed, lines = events(text), _Lines(data := text.encode(), first_line)
         for event, span in parsed:
             if type(event) is not dict:
@@ -83,11 +85,20 @@ def outline(text: str, first_line: int) -> Outline:
                 html, line = data[span["start"] : span["end"]].decode(), lines.at(span["start"])
                 within = _Lines(html, line)
                 hidden += (Hidden("An HTML comment", m[0], within.at(m.start())) for m in COMMENT.finditer(html))
-            elif (link := _link(event)) and link["link_type"] != "Email":
+            elif (link := _link(event)) and link["link_type"] != "Email" and not is_external(link["dest_url"]):
                 links.append(Spot(link["dest_url"], lines.at(span["start"])))
         lines = _Lines(data, first_line)
         hidden += (Hidden("An unused link definition", it, lines.at(at)) for at, it in unused_definitions(text, parsed))
     return Outline(tuple(links), tuple(commands), tuple(hidden))
+
+
+def is_external(url: str) -> bool:
+    return bool(_SCHEME.match(url))
+
+
+def external_links(text: str) -> set[str]:
+    links = (_link(event) for event, _ in events(text) if type(event) is dict)
+    return {link["dest_url"] for link in links if link and is_external(link["dest_url"])}
 
 
 def invisible(text: str) -> Iterator[Hidden]:

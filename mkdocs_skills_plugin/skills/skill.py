@@ -8,7 +8,7 @@ from typing import Literal
 from ..limits import OverLimit
 from ..text import one_line
 from ..tree import Tree, basename, join, parent
-from .bundle import BundledFile, bundled_file, bundled_paths, folder_of, is_external, link_target
+from .bundle import BundledFile, bundled_file, bundled_paths, folder_of, link_target
 from .document import Document, Documents, over_limit
 from .findings import Finding, Severity
 from .lookalikes import COMMANDS, Lookalike, is_skill_file, split_at_agent_folder
@@ -138,7 +138,7 @@ class SkillReader:
             broken = [
                 link
                 for link in one.outline.links
-                if not is_external(link.text) and link_target(self._tree, link.text, skill.link_folders(file)) is None
+                if link_target(self._tree, link.text, skill.link_folders(file)) is None
             ]
             for link in broken[:_MOST_OF_A_KIND]:
                 message = f"The link to `{one_line(link.text, 160)}` leads to no file in the repository."

@@ -2,25 +2,27 @@
 
 import json
 import posixpath
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
-import json5
-
 from ..agents import Agent, Mount
 from ..agents.codex.entry import POLICY_FILE
+from ..agents.javascript import read_jsonc
+from ..agents.place import Place
 from ..limits import OverLimit
 from ..settings import tidy
 from ..skills.lookalikes import HOMES, is_skill_file
-from ..skills.manifests import PLUGIN_MANIFESTS, mapping
+from ..skills.manifests import PLUGIN_MANIFESTS, mapping, read_json, strings
 from ..sources.git import Git
 from ..tree import Tree, ancestors, basename, join, parent
 
-_MANIFEST_KEYS: tuple[str, ...] = ("name", "skills")
+_MANIFEST_KEYS: tuple[str, ...] = ("name", "skills", "commands")
 _SUBAGENTS = ("agent", "agents", "mode", "modes")  # Markdown files that configure an agent
 
 
@@ -30,7 +32,7 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
     repo.mkdir()
     Git(repo, GIT_DIR=str(repo / ".git")).run("init", "--quiet", "--template=")
     routes = [route for lookalike in mount.lookalikes for route in lookalike.routes]
-    routes += (path for home in homes for path in tree.walk(join(home, "commands")) if path.endswith(".md"))
+    routes += (path for home in homes for path in tree.walk(home) if path.endswith(".md") and not _is_subagent(path))
     for route in routes:
         _copy(tree, repo, route)
         if is_skill_file(route):
@@ -42,10 +44,14 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
     for path, keys in settings.items():
         with suppress(OverLimit):
             if tree.file(path):
-                _write(_place(tree, repo, parent(path)) / basename(path), _only(keys, tree.read(path), path))
+                _write(_place(tree, repo, parent(path)) / basename(path), _only(keys, mount.root / path))
     for folder in ancestors(cwd):
         for unsafe in (_place(tree, repo, folder) / home / name for home in HOMES for name in _SUBAGENTS):
             unsafe.unlink() if unsafe.is_symlink() else shutil.rmtree(unsafe, ignore_errors=True)
+
+
+def _is_subagent(path: str) -> bool:
+    return basename(parent(path)) in _SUBAGENTS and "/commands/" not in path
 
 
 def _copy(tree: Tree, repo: Path, route: str) -> None:
@@ -76,34 +82,40 @@ def _write(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _only(keys: tuple[str, ...], data: bytes, path: str) -> bytes:
+def _only(keys: tuple[str, ...], file: Place) -> bytes:
     """A settings file with only these dotted keys. One that does not parse stays one that does not."""
-    is_toml, has_comments = path.endswith(".toml"), "opencode" in basename(path) or ".gemini" in path
-    try:
-        text = data.decode("utf-8-sig")
-        values = tomllib.loads(text) if is_toml else json5.loads(text) if has_comments else json.loads(text)
-    except (ValueError, RecursionError):
+    if (values := _parsed(file)) is None:
         return b"{"
-    kept = dict(_picked(keys, mapping(values)))
-    if is_toml:
-        return "".join(
-            f"{key} = {json.dumps(value)}\n" for key, value in kept.items() if isinstance(value, str | int)
-        ).encode()
+    if isinstance(values.get("skills"), list) and "skills.paths" in keys:  # OpenCode's short form
+        values["skills"] = {"paths": values["skills"]}
+    kept = {dotted: value for dotted in keys for value in _picked(dotted, values)}
+    if file.name.endswith(".toml"):
+        return "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in kept.items()).encode()
     nested: dict[str, Any] = {}
     for dotted, value in kept.items():
-        table, _, key = dotted.rpartition(".")
-        (nested.setdefault(table, {}) if table else nested)[key] = value
+        *tables, key = dotted.split(".")
+        reduce(lambda holder, table: holder.setdefault(table, {}), tables, nested)[key] = value
     return json.dumps(nested).encode()
 
 
-def _picked(keys: tuple[str, ...], values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for dotted in keys:
-        table, _, key = dotted.rpartition(".")
-        holder = mapping(values.get(table)) if table else values
-        if key not in holder or any(mark in json.dumps(holder[key], default=str) for mark in ("{file:", "{env:")):
-            continue  # OpenCode fills those in from the machine
-        value = holder[key]
-        if key in ("paths", "skills"):  # folders to read
-            folders = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
-            value = [folder for folder in folders if not tidy(folder).startswith(("/", "..", "~"))]
-        yield dotted, value
+def _parsed(file: Place) -> dict[str, Any] | None:
+    if file.name.endswith(".toml"):
+        try:
+            return tomllib.loads(file.text())
+        except (ValueError, RecursionError):
+            return None
+    if file.name.startswith("opencode") or file.parent.name == ".gemini":
+        return read_jsonc(file, is_lenient=file.name.startswith("opencode"))
+    return read_json(file.mount.tree, file.path)
+
+
+def _picked(dotted: str, values: dict[str, Any]) -> Iterator[Any]:
+    """The key's value, if it has one that reaches nothing outside the repository."""
+    *tables, key = dotted.split(".")
+    holder = reduce(lambda holder, table: mapping(holder.get(table)), tables, values)
+    if key not in holder or re.search("{(file|env):", json.dumps(holder[key], default=str)):  # OpenCode fills those in
+        return
+    if key in ("paths", "skills", "commands"):
+        yield [path for path in strings(holder[key]) if not tidy(path).startswith(("/", "..", "~"))]
+    else:
+        yield holder[key]

@@ -1,20 +1,16 @@
-"""GitHub Markdown becomes HTML in which nothing is hidden and nothing is live.
-
-The result has gaps for links and code, so one rendering serves every ref that holds the file.
-"""
+"""GitHub Markdown becomes HTML in which nothing is hidden and nothing is live."""
 
 import re
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..skills.markdown import COMMENT, events, unused_definitions
 from ..text import one_line
-from .highlight import Code
 from .html import marked, text
+from .parts import Heading, Image, Link, Rendered, anchor
 
-ANCHOR = "s-"  # before every id, so that a heading cannot take one of the theme's
 _MOST_DEPTH = 100
 _BARE_URL = re.compile(r"(https?://[^\s<>⟦]*[^\s<>⟦.,:;!?'\")\]*_~])")
 _TAGS = {
@@ -28,37 +24,9 @@ _TAGS = {
 }
 
 
-class Link(NamedTuple):
-    """The opening tag of a link."""
-
-    url: str
-
-
-class Image(NamedTuple):
-    url: str
-    alt: str
-    is_in_link: bool
-
-
-class Heading(NamedTuple):
-    level: int
-    title: str
-    id: str
-
-
-@dataclass(slots=True)
-class Rendered:
-    parts: list[str | Link | Image | Code] = field(default_factory=list)
-    headings: list[Heading] = field(default_factory=list)
-
-
-def anchor(title: str) -> str:
-    """As GitHub names a heading."""
-    return ANCHOR + re.sub(r"[^\w -]", "", title.strip().lower()).replace(" ", "-")
-
-
-def render(markdown: str) -> Rendered:
-    return _Renderer(markdown).run()
+def render(markdown: str, highlight: Callable[[str, str], str]) -> Rendered:
+    """`highlight` turns a language and some code into HTML."""
+    return _Renderer(markdown, highlight).run()
 
 
 def _hidden(value: str, label: str) -> str:
@@ -75,7 +43,8 @@ def _source(html: str) -> str:
 
 
 class _Renderer:
-    def __init__(self, markdown: str) -> None:
+    def __init__(self, markdown: str, highlight: Callable[[str, str], str]) -> None:
+        self._highlight = highlight
         self._data, parsed = markdown.encode(), events(markdown)
         self._events = iter(parsed)
         self._definitions = deque(unused_definitions(markdown, parsed))
@@ -140,7 +109,7 @@ class _Renderer:
                 if info and not re.fullmatch(r"[\w+#.-]{1,20}", info)
                 else ""
             )
-            self._out += [label, Code(re.split(r"[\s,{:]", info)[0].lower(), self._contents())]
+            self._out += [label, self._highlight(re.split(r"[\s,{:]", info)[0].lower(), self._contents())]
         elif tag == "HtmlBlock":
             self._out.append(f'<p class="sk-source">{_source(self._contents().rstrip())}</p>')
         elif tag == "Image":

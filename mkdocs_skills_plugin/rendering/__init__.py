@@ -1,0 +1,1 @@
+"""Untrusted text becomes HTML. Workers import this package, so it stays light."""

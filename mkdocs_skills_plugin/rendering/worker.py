@@ -1,0 +1,28 @@
+"""A process that renders files: a line of JSON in, a line of JSON out."""
+
+import gc
+import signal
+import sys
+
+import msgspec
+
+from .highlight import Highlighter
+from .markdown import render
+from .parts import Job, Rendered
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C is the build's to report
+    gc.set_threshold(50_000)
+    highlighter = Highlighter()
+    for line in sys.stdin.buffer:
+        job = msgspec.json.decode(line, type=Job)
+        rendered = render(job.markdown, highlighter.html)
+        code = [highlighter.html(job.language, job.code)] if job.code else []
+        result = Rendered([*code, *rendered.parts], rendered.headings)
+        sys.stdout.buffer.write(b"%d%b\n" % (not highlighter.failures, msgspec.json.encode(result)))
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()
