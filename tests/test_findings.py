@@ -33,6 +33,12 @@ def test_an_unquoted_colon_keeps_the_page_and_gives_the_quoted_line(repo):
     assert not_loaded["message"].startswith("Loads in Claude Code but not in JupyterLite AI.")
 
 
+def test_a_manual_skill_that_another_agent_announces_has_a_note(repo):
+    one = read(repo, skill("brew", extra="disable-model-invocation: true\n"), agents=["claude-code", "opencode"])
+
+    assert "no effect in OpenCode" in findings(one, "manual-elsewhere")[0]["message"]
+
+
 def test_one_bad_value_loses_nothing_else(repo):
     one = read(repo, "---\nargument-hint: [pot] then [cups]\nname: tea\ndescription: >-\n  Wrapped\n  text.\n---\n")
 

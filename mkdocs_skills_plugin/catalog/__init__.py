@@ -100,7 +100,7 @@ def _add_findings(scan: Scan, namesakes: Namesakes, setups: list[SetupScan]) -> 
     for path, skill in scan.skills.items():
         findings = [
             *skill.findings,
-            *agent_findings(scan.verdicts(skill)),
+            *agent_findings(skill, scan.verdicts(skill)),
             *(finding for told in mounting for finding in told.verdict(scan.mount.tree, path).findings),
             *namesakes.findings(scan.snapshot.source, scan.snapshot.ref, skill),
         ]

@@ -9,13 +9,18 @@ from ..skills.skill import Skill
 from ..text import series
 
 
-def agent_findings(verdicts: Mapping[Agent, Verdict]) -> Iterator[Finding]:
+def agent_findings(skill: Skill, verdicts: Mapping[Agent, Verdict]) -> Iterator[Finding]:
     loading = [agent.title for agent, verdict in verdicts.items() if verdict.status != Status.IGNORED]
     refusals: dict[tuple[str, str, int], list[str]] = {}
     for agent, verdict in verdicts.items():
         yield from verdict.findings
         if verdict.rejected_at:
             refusals.setdefault((verdict.message, verdict.fix, verdict.rejected_at), []).append(agent.title)
+    unaware = [agent.title for agent, verdict in verdicts.items() if verdict.status == Status.ANNOUNCED]
+    if unaware and any(verdict.reason == "manual" for verdict in verdicts.values()):
+        message = f"`disable-model-invocation` has no effect in {series(unaware)}, where the model can call it unasked."
+        fix = "Say in the description that it is only for when a person asks, or hide it in that agent's settings."
+        yield Finding("manual-elsewhere", Severity.NOTE, message, fix, skill.document.line("disable-model-invocation"))
     for (why, fix, line), agents in refusals.items():
         opening = f"Loads in {series(loading)} but not" if loading else "Does not load"
         yield Finding("not-loaded", Severity.ERROR, f"{opening} in {series(agents)}. {why}", fix, line)

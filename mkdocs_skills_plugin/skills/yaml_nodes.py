@@ -17,6 +17,14 @@ _PAIR_ESCAPE = re.compile(r"(?<!\\)\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-
 # And these tabs: on a blank line, before a comment, after a list's dash.
 _HARMLESS_TABS = re.compile(r"(?m)^[ \t]+(?=#|\r?$)|^ *-\t")
 
+_PLAINLY = {
+    "mapping values are not allowed in this context": "an unquoted value holds a colon and a space",
+    "found character that cannot start any token": "a line starts with a tab, or a value with a backtick, `@` or `%`",
+    "did not find expected key": "text follows a closing quote or bracket, or the indentation is uneven",
+    "could not find expected ':'": "a line is neither `key: value` nor indented",
+    "found unexpected end of stream": "a quote is not closed",
+}
+
 
 class YamlError(Exception):
     def __init__(self, problem: str, line: int = 0) -> None:
@@ -65,7 +73,7 @@ def parse(text: str, limits: Limits, odd_characters: bool = True) -> Parsed:
             parse(narrow, limits, odd_characters)  # YAML 1.2 allows any character in an alias: say which fault it is
         if error.context_mark and error.context in ("while scanning a quoted scalar", "while scanning a simple key"):
             line = error.context_mark.line
-        raise YamlError(str(error.problem), line) from None
+        raise YamlError(_PLAINLY.get(str(error.problem), str(error.problem)), line) from None
     except yaml.YAMLError:
         raise YamlError("it holds a control character") from None
 
