@@ -38,7 +38,9 @@ def _blocks(review: Review) -> Iterator[str]:
         yield f"> [!CAUTION]\n> The gate fails on {series(words)}."
     yield from (f"> [!WARNING]\n> {_prose(notice)}" for notice in review.notices)
     moved = [change for change in review.changes if change.before and change.after and change.grouped_moves()]
-    yield from _section("Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}" for one in moved])
+    yield from _section(
+        "Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}{_why(one)}" for one in moved]
+    )
     for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
         flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.word == word]
         yield from _section(
@@ -68,6 +70,11 @@ def _moves(change: Change) -> str:
         + series([_code(move.listener.title) if move.listener.setup else move.listener.title for move in moves])
         for (before, after), moves in change.grouped_moves().items()
     )
+
+
+def _why(change: Change) -> str:
+    reasons = (f"{move.after.message} {move.after.fix}" for move in change.moves if move.is_loss and move.after)
+    return "".join(f"\n  - {_prose(reason)}" for reason in dict.fromkeys(reasons))
 
 
 def _row(change: Change) -> str:

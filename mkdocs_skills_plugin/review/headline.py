@@ -4,6 +4,15 @@ from ..text import count, one_line, series
 from .model import Change, Review
 
 _NAMED = 10
+_BROUGHT = {
+    "hidden-text": "hidden text",
+    **dict.fromkeys(("hooks", "inline-command"), "commands that run by themselves"),
+    **dict.fromkeys(("script", "executable"), "scripts"),
+    "allowed-tools": "tools approved in advance",
+    "now-automatic": "use by the model unasked",
+    **dict.fromkeys(("symlink", "new-url"), "links"),
+    "not-reviewed": "content that could not be checked",
+}
 
 
 def headline(review: Review) -> list[str]:
@@ -53,9 +62,9 @@ def _edits(review: Review) -> list[str]:
 
 
 def _reach(review: Review) -> list[str]:
-    kinds = {"reach": "New reach", "hidden-text": "Hidden text"}
-    found = {
-        what: [one for one in review.changes if any(flag.word == word for flag in one.flags)]
-        for word, what in kinds.items()
-    }
-    return [f"{what} in {_names(changes, 3)}." for what, changes in found.items() if changes]
+    flagged = [
+        (change, _BROUGHT[flag.code]) for change in review.changes for flag in change.flags if flag.code in _BROUGHT
+    ]
+    changes, found = list(dict.fromkeys(change for change, _ in flagged)), {what for _, what in flagged}
+    kinds = [what for what in dict.fromkeys(_BROUGHT.values()) if what in found]
+    return [f"New in {_names(changes, 3)}: {series(kinds)}."] if changes else []

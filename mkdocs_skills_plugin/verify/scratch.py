@@ -5,6 +5,7 @@ import posixpath
 import re
 import shutil
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
@@ -95,7 +96,7 @@ def _only(keys: tuple[str, ...], file: Place) -> bytes:
     for dotted, value in kept.items():
         *tables, key = dotted.split(".")
         reduce(lambda holder, table: holder.setdefault(table, {}), tables, nested)[key] = value
-    return json.dumps(nested).encode()
+    return BOM_UTF8 * file.read().startswith(BOM_UTF8) + json.dumps(nested).encode()  # some agents refuse the mark
 
 
 def _parsed(file: Place) -> dict[str, Any] | None:
