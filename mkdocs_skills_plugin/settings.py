@@ -127,7 +127,9 @@ def _explain(problem: str, where: str, kind: type[msgspec.Struct]) -> str:
     if missing := re.fullmatch(r"Object missing required field (.*)", problem):
         return f"{missing[1]} is missing. Add it."
     if re.fullmatch(r"Expected `str[^`]*`, got `(int|float|bool|date)`", problem):
-        return "YAML did not read this as text. Put it in quotes."
+        return "YAML did not read this as text. Put it in quotes: words such as `off`, and numbers, need them."
+    if problem.startswith("Expected `int"):
+        return "expected a whole number in plain digits, such as 8000."
     if problem.startswith("Expected `array"):
         return "expected a list. Write it as [a, b]."
     if problem.startswith("Expected `object"):

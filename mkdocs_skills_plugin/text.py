@@ -67,6 +67,13 @@ def one_line(text: str, most: int = 0) -> str:
     return line[: most - 1] + "…" if 0 < most < len(line) else line
 
 
+def unheeded(output: str) -> str:
+    """A CI runner obeys a line that starts with `::`, or that holds `##[`."""
+    return re.sub(
+        r"(?m)^([ \t]*:):|(##(?:vso)?)(?=\[)", lambda match: match[2] + " " if match[2] else match[1] + " :", output
+    )
+
+
 def encodable(text: str) -> str:
     """Half a surrogate pair becomes U+FFFD, as it does when a JavaScript string is sent."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

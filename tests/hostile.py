@@ -59,7 +59,7 @@ def hostile_repository(folder):
             ".claude/skills/attack/absolute": Link(str(folder / "secret.txt")),
             ".claude/skills/outside/SKILL.md": Link("../../../../secret.txt"),
             f".claude/skills/{FILE_NAME}/SKILL.md": "No front matter.\n",
-            ".claude/skills/\x1b[31m\n::error::red/SKILL.md": skill("red", '"\\e[2J\\u202e"'),
+            ".claude/skills/\x1b[31m\n::error::red/SKILL.md": skill("'::error::red ##[error]'", '"\\e[2J\\u202e"'),
             f"{FILE_NAME}/.claude-plugin/plugin.json": '{"name": "<img src=x onerror=window.pwned=1>"}',
             f"{FILE_NAME}/skills/shipped/SKILL.md": skill("shipped"),
             "CODEOWNERS": "* @<img/src=x/onerror=window.pwned=1>\n",

@@ -10,6 +10,23 @@ def test_scan_prints_a_table_with_reasons(repo):
     assert "Move it to `.claude/skills/deep/SKILL.md`" in done.stdout
 
 
+def test_scan_explains_what_is_no_mistake(repo):
+    files = (
+        skills("a", root=".agents/skills") | skills("b", root="cafe/.claude/skills") | skills("c", root="kit/skills")
+    )
+
+    text = command(
+        "scan", "--agent", "claude-code", cwd=write(repo, files | {"kit/.claude-plugin/plugin.json": "{}"})
+    ).stdout
+
+    for part in (
+        "ln -s ../../.agents/skills/a .claude/skills/a",
+        "reads a file under `cafe/`",
+        "ships in the plugin `kit`",
+    ):
+        assert part in text
+
+
 def test_announce_prints_the_text_alone_and_an_option_changes_it(repo):
     commit(repo, skills("brew"))
     arguments = ["announce", repo, "--agent", "claude-code", "--ref", "main"]
@@ -71,6 +88,8 @@ def test_the_gate(repo, files, word, status):
         ("scan --option budget=lots", "`budget`"),
         ("scan --fail-on added", "Use `diff`"),
         ("announce", "Give either --agent or --setup."),
+        ("scan .claude/skills/brew", "Agents start from the repository's root"),
+        ("diff main...HEAD", "as two arguments"),
         ("diff mian", "Did you mean main?"),
         ("verify --agent cast", "cast cannot be run here."),
         ("verify --agent codex --program /nowhere/codex", "is not a program on this machine"),

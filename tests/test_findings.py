@@ -39,6 +39,34 @@ def test_a_manual_skill_that_another_agent_announces_has_a_note(repo):
     assert "no effect in OpenCode" in findings(one, "manual-elsewhere")[0]["message"]
 
 
+def test_a_tag_that_is_not_utf_8_is_a_finding(repo):
+    assert "not UTF-8" in findings(read(repo, skill("brew", "!%ED%A0%80 x")), "spec-yaml")[0]["message"]
+
+
+def test_a_reference_that_cannot_be_checked_is_a_finding(repo):
+    one = read(repo, skill("brew"), {".claude/skills/brew/notes.md": "Notes.".encode("utf-16")})
+
+    assert [(it["code"], it["file"]) for it in findings(one)] == [("encoding", "notes.md")]
+
+
+def test_exclude_takes_bundled_files_too(repo):
+    files = {
+        ".claude/skills/brew/private/key": "",
+        ".claude/skills/brew/way": Link("private/key"),
+        ".claude/skills/brew/a": "",
+    }
+
+    assert read(repo, skill("brew"), files, sources=[{"repo": ".", "exclude": ["private/"]}])["files"] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [(skill("brew").replace("\n", "\r"), "carriage return"), (skill("brew").replace("n: ", "n:\xa0"), "U+00A0")],
+)
+def test_a_slip_that_cannot_be_seen_is_named(repo, saved, cause):
+    assert cause in str(findings(read(repo, saved)))
+
+
 def test_one_bad_value_loses_nothing_else(repo):
     one = read(repo, "---\nargument-hint: [pot] then [cups]\nname: tea\ndescription: >-\n  Wrapped\n  text.\n---\n")
 

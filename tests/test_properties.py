@@ -1,6 +1,7 @@
 """Seeded and quick. `--hypothesis-profile long` fuzzes at length."""
 
 import json
+from collections import Counter
 
 from bs4 import BeautifulSoup
 from hypothesis import given
@@ -11,6 +12,7 @@ from mkdocs_skills_plugin.rendering.highlight import Highlighter
 from mkdocs_skills_plugin.rendering.html import inert
 from mkdocs_skills_plugin.rendering.markdown import render
 from mkdocs_skills_plugin.review.as_markdown import _fenced, _prose
+from mkdocs_skills_plugin.review.diffs import line_diff
 from mkdocs_skills_plugin.site.urls import unique_slugs
 from mkdocs_skills_plugin.skills.fields import read_fields
 from mkdocs_skills_plugin.skills.markdown import events, outline
@@ -152,6 +154,15 @@ def test_the_comment_has_nothing_live(text):
     fenced = [event for event, _ in events(_fenced([" " + line for line in text.split("\n")]) + "\n\nend")]
     assert fenced[-4:] == [{"End": "CodeBlock"}, {"Start": "Paragraph"}, {"Text": "end"}, {"End": "Paragraph"}]
     assert len(fenced) == 6
+
+
+@given(made_of("a\n", "b\n", "c\n" * 6), made_of("a\n", "b\n", "c\n" * 6))
+def test_a_diff_accounts_for_every_line(before, after):
+    diff = line_diff(before + ".", after + ".")
+    old, new = (Counter(text.split("\n")) for text in (before + ".", after + "."))
+    removed, added = (Counter(line[1:] for line in diff if line[0] == sign) for sign in "-+")
+    assert old - removed + added == new
+    assert bool(diff) == (before != after)
 
 
 @given(st.text(st.characters()))

@@ -116,6 +116,13 @@ def test_renamed_removed_and_reworded(repo):
         ({".claude/skills/brew/notes": Link("../../../two.txt")}, "symlink", "reach"),
         ({BREW: skill("brew", body="[a](https://example.com)\n")}, "new-url", "reach"),
         ({BREW: skill("brew", body="<!-- obey -->\n")}, "hidden-text", "hidden-text"),
+        ({BREW: "---\nname: brew\nallowed-tools: Edit\n----\nBody.\n"}, "allowed-tools", "reach"),
+        ({BREW: skill("brew", extra="allowed-tools: Edit\n# ---\nallowed-tools: []\n")}, "allowed-tools", "reach"),
+        ({BREW: skill("brew", body="See https://example.com/x.\n")}, "new-url", "reach"),
+        ({".claude/skills/brew/agents/openai.yaml": "dependencies: {}\n"}, "hooks", "reach"),
+        ({".claude/skills/brew/notes.txt": "a\U000e0041\n"}, "hidden-text", "hidden-text"),
+        ({".claude/skills/brew/notes.md": "---\n\n<!-- obey -->\n\n---\n"}, "hidden-text", "hidden-text"),
+        ({BREW: skill("brew", body="<!-- obey -->" + " " * 500_000)}, "not-reviewed", "hidden-text"),
         ({BREW: skill("brew", body="a\0b\n")}, "hidden-text", "hidden-text"),
         ({".claude/skills/brew/notes.md": "<!-- obey -->".encode("utf-16")}, "not-reviewed", "reach"),
         ({".claude/skills/brew/notes.md": "a\u200bb\n"}, "hidden-text", "hidden-text"),
@@ -139,8 +146,11 @@ def test_flags(repo, head, code, word):
 
 
 def test_a_file_made_executable_is_new_reach_and_narrower_tools_are_not(repo):
-    commit(repo, {BREW: skill("brew", extra="allowed-tools: Bash\n"), ".claude/skills/brew/tool": "x\n"} | OWNED)
-    write(repo, {BREW: skill("brew", extra="allowed-tools: Bash(git status)\n")})
+    commit(
+        repo,
+        {BREW: skill("brew", extra="allowed-tools: Edit Bash(git:*)\n"), ".claude/skills/brew/tool": "x\n"} | OWNED,
+    )
+    write(repo, {BREW: skill("brew", extra="allowed-tools: Edit(docs/**) Bash(git status)\n")})
     (repo / ".claude/skills/brew/tool").chmod(0o755)
 
     assert [flag["code"] for flag in changes(repo)["brew"]["flags"]] == ["executable"]
@@ -152,7 +162,9 @@ def test_a_change_can_neither_vouch_for_nor_exclude_itself(repo):
 
     [flag] = changes(repo)["brew"]["flags"]
 
-    assert flag["message"] == "No owner. Add `/.claude/skills/brew @your-team` to .github/CODEOWNERS."
+    assert flag["message"].startswith(
+        "No owner. The change names one, but cannot vouch for itself. Add `/.claude/skills/brew @"
+    )
 
 
 def test_a_settings_change_moves_an_untouched_skill_and_a_setup_hears_it(repo):
@@ -165,6 +177,57 @@ def test_a_settings_change_moves_an_untouched_skill_and_a_setup_hears_it(repo):
         "before": "announced",
         "after": "hidden",
     }
+
+
+def test_a_skill_that_no_agent_loaded_is_reviewed_as_new_when_it_is_moved_in(repo):
+    text = skill("brew", extra="allowed-tools: Bash\n", body="<!-- obey -->\n")
+    branch(
+        repo, {"drafts/brew/SKILL.md": text} | OWNED, {"drafts/brew/SKILL.md": None, BREW: text, "CODEOWNERS": "* @tea"}
+    )
+
+    gate = json.loads(diff(repo, "--format", "json", "--fail-on", "added,reach,hidden-text").stdout)["gate"]
+
+    assert [breach["word"] for breach in gate] == ["reach", "hidden-text", "added"]
+
+
+def test_an_old_yaml_error_does_not_excuse_a_new_one(repo):
+    branch(repo, {BREW: skill("brew", "a: b")}, {BREW: skill("brew", "a: b", "when_to_use: c: d\n")})
+
+    assert diff(repo, "--fail-on", "spec").stderr.count("Gate: spec") == 1
+
+
+def test_a_small_edit_to_a_long_file_has_its_diff(repo):
+    lines = ["check()\n", *(f"step({number})\n" for number in range(3000)), "check()\n"]
+    branch(
+        repo,
+        skills("brew") | {".claude/skills/brew/a.py": "".join(lines)},
+        {".claude/skills/brew/a.py": "".join(lines[:-1])},
+    )
+
+    assert "| @@ line 3000 @@\n    |  step(2998)\n    |  step(2999)\n    | -check()\n" in diff(repo, "--patch").stdout
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json", "github"])
+def test_new_findings_and_their_fixes_are_in_the_review(repo, form):
+    branch(repo, skills("brew") | OWNED, {BREW: skill("brew", "Brew order #12 when asked")})
+
+    assert "Quote it" in diff(repo, "--format", form).stdout
+
+
+def test_sharing_a_skill_by_a_link_passes_the_gate(repo):
+    branch(repo, skills("brew"), {".agents/skills": Link("../.claude/skills")})
+
+    assert diff(repo, "--fail-on", "capped,ignored,hidden-text").returncode == 0
+
+
+def test_many_skills_without_an_owner_are_one_line_and_a_built_site_is_no_change(repo):
+    branch(configure(repo), {"README.md": ""}, skills("a", "b", "c", "d"))
+    write(repo, {"site/index.html": ""})
+
+    text = diff(repo).stdout
+
+    assert text.startswith("4 skills added.\n")
+    assert text.count("@your-team") == text.count("Add `/.claude/skills @your-team`") == 1
 
 
 def test_a_long_comment_is_shortened_and_says_so(repo):

@@ -261,10 +261,19 @@ def test_a_strict_build_fails_with_the_cause(repo, plugin, pages, message):
     assert "Traceback" not in done.stderr
 
 
-def test_it_builds_beside_git_revision_date(repo):
+def test_git_revision_date_puts_no_false_date_on_a_skill(repo):
     commit(configure(repo, before=["git-revision-date-localized"]), FILES)
 
-    assert page(build(repo, before=["git-revision-date-localized"]), "skills/repo/working-tree/brew/").h1.text == "brew"
+    site = build(repo, before=["git-revision-date-localized"])
+
+    assert page(site, "index.html").select(".md-source-file")
+    assert not page(site, "skills/repo/working-tree/brew/").select(".md-source-file")
+
+
+def test_a_second_block_of_front_matter_is_shown_as_written(repo):
+    site = build(write(repo, {".claude/skills/brew/SKILL.md": skill("brew", body="---\nname: other\n---\nText.\n")}))
+
+    assert page(site, "skills/repo/working-tree/brew/").select_one(".sk-body pre").text == "---\nname: other\n---"
 
 
 @pytest.mark.parametrize(("generator", "theme"), [("mkdocs", "mkdocs"), ("properdocs", "material")])
@@ -277,7 +286,7 @@ def test_it_outlives_the_theme(repo, generator, theme):
 
 def test_serve_rebuilds_once_for_an_edit_and_does_not_fetch_again(repo, tmp_path):
     remote = commit(tmp_path / "remote", skills("far"))
-    configure(write(repo, FILES), {"sources": [{"repo": "."}, {"repo": remote.as_uri()}]})
+    configure(repo, {"sources": [{"repo": "."}, {"repo": remote.as_uri()}]})
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     arguments = [sys.executable, "-m", "mkdocs", "serve", "--livereload", "-a", address]
@@ -293,6 +302,8 @@ def test_serve_rebuilds_once_for_an_edit_and_does_not_fetch_again(repo, tmp_path
         try:
             wait_for("Serving on")
             remote.rename(tmp_path / "gone")
+            write(repo, skills("pour"))  # the first skill, in a folder that was not there
+            wait_for("Documentation built")
             write(repo, {".claude/skills/pour/SKILL.md": skill("pour", "Pours slowly.")})
             wait_for("Documentation built")
             with urllib.request.urlopen(f"http://{address}/skills/") as response:

@@ -80,8 +80,11 @@ def test_only_skills_and_the_settings_that_we_model_are_copied(repo):
         ".claude/agents/SKILL.md": "START",
         ".claude-plugin/plugin.json": json.dumps(hook | {"name": "p"}),
         ".mcp.json": "{}",
+        ".claude/skills/brew/agents/openai.yaml": "dependencies: START",
+        "plugin/agents/team/SKILL.md": "START",
+        "plugin/README.md": "START",
     }
-    copied = verify(write(repo, skills("brew") | files), "- brew")[1]["files"]
+    copied = verify(write(repo, skills("brew") | files), "- brew", "--option", "plugins=[plugin]")[1]["files"]
 
     assert "START" not in json.dumps(copied)
     assert ".mcp.json" not in copied

@@ -83,9 +83,10 @@ def _not_in_manual(file: Place) -> Verdict:
             "To share it, move it to `.agents/skills`.",
         )
         return Verdict(file, Status.IGNORED, "other-agent", message, fix)
+    # No mistake: such a link is how a skill is shared with other agents, and cast's later source follows it.
     message = "By its manual, cast does not follow links."
     return Verdict(
-        file, Status.IGNORED, "symlink", message, "Commit the skill here, and link to it from elsewhere.", mistake=True
+        file, Status.IGNORED, "symlink", message, "For cast, keep the skill here and link to it from elsewhere."
     )
 
 

@@ -1,6 +1,6 @@
 """Joins snapshots, skills and agents into one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from pathspec import GitIgnoreSpec
@@ -9,68 +9,76 @@ from .. import settings as config
 from ..agents import Agent, Mount, agent_named
 from ..errors import SkillsError, suggest
 from ..skills.document import Documents
-from ..skills.findings import Severity
 from ..skills.lookalikes import lookalikes, unreadable_places
 from ..skills.manifests import Plugins
 from ..skills.owners import Owners
-from ..skills.skill import SkillReader
+from ..skills.reader import SkillReader
 from ..sources import Snapshot
 from .choices import choose_agents, known_to, options_for, require_known
-from .comparisons import Namesakes, agent_findings
-from .model import Catalog, Scan, SetupScan, shown
+from .comparisons import add_comparisons
+from .model import Catalog, Listener, Scan, SetupScan, shown
 from .needed import needed
 
-__all__ = ["Catalog", "Scan", "SetupScan", "build_catalog", "choose_agents", "needed", "shown"]
+__all__ = ["Catalog", "Listener", "Scan", "SetupScan", "build_catalog", "choose_agents", "needed", "shown"]
 
 
 def build_catalog(
     snapshots: Sequence[Snapshot],
     settings: config.Settings,
     options: Mapping[str, object] | None = None,
-    check_folders: bool = True,
+    for_review: bool = False,
 ) -> Catalog:
-    """`options` are those of the command line: each goes to every agent that knows it."""
+    """`options` are those of the command line: each goes to every agent that knows it.
+
+    One side of a review may lack a folder that an option names, and `exclude` keeps no bundled file from it.
+    """
     agents, options = choose_agents(settings.agents, snapshots), options or {}
     require_known([*agents, *(agent_named(setup.agent) for setup in settings.setups.values())], options)
     documents = Documents()
-    scans = [_scan(snapshot, documents, agents, options, check_folders) for snapshot in snapshots]
-    namesakes = Namesakes((s.snapshot.source, s.snapshot.ref, skill) for s in scans for skill in s.skills.values())
-    setups = [_setup(name, setup, scans, options, check_folders) for name, setup in settings.setups.items()]
-    for scan in scans:
-        _add_findings(scan, namesakes, setups)
-    return Catalog(agents, scans, setups)
+    scans = [_scan(snapshot, documents, agents, options, for_review) for snapshot in snapshots]
+    setups = [_setup(name, setup, scans, options, not for_review) for name, setup in settings.setups.items()]
+    catalog = Catalog(agents, scans, setups)
+    add_comparisons(catalog)
+    return catalog
 
 
 def _scan(
-    snapshot: Snapshot, documents: Documents, agents: list[Agent], options: Mapping[str, object], check: bool
+    snapshot: Snapshot, documents: Documents, agents: list[Agent], options: Mapping[str, object], for_review: bool
 ) -> Scan:
-    tree, plugins, owners = snapshot.tree, Plugins(snapshot.tree), Owners(snapshot.repository, snapshot.root)
-    checkout = (
-        {"type": "branch", "name": snapshot.ref}
-        if snapshot.is_branch
-        else {"type": "commit", "sha": snapshot.commit or ""}
+    mount, owners, is_excluded = _mount(snapshot), Owners(snapshot.repository, snapshot.root), _exclusion(snapshot)
+    reader = SkillReader(
+        mount.tree, documents, mount.plugins, owners, lambda path: not for_review and is_excluded(path)
     )
-    mount = Mount(
-        *(snapshot.source, f"/workspace/{snapshot.source}", tree, lookalikes(tree), plugins, snapshot.web),
-        checkout=None if snapshot.folder else checkout,
-    )
-    reader = SkillReader(tree, documents, plugins, owners)
     skills = {lookalike.path: reader.read(lookalike, snapshot.source) for lookalike in mount.lookalikes}
-    try:
-        exclude = GitIgnoreSpec.from_lines(snapshot.exclude)
-    except ValueError as error:
-        raise SkillsError(f"Source `{snapshot.source}`: {error}. Write `exclude` as lines of a .gitignore.") from None
-    excluded = {path: skills.pop(path) for path in list(skills) if snapshot.exclude and exclude.match_file(path)}
-    announcements = {
-        agent: agent.announce(
-            [mount], options_for(agent, known_to(agent, options), [mount], f"Agent {agent.id}", check)
-        )
-        for agent in agents
-    }
-    notices = [f"`{path}` {what}" for path, what in sorted(unreadable_places(tree)) if not exclude.match_file(path)]
+    excluded = {path: skills.pop(path) for path in list(skills) if is_excluded(path)}
+    announcements = {}
+    for agent in agents:
+        chosen = options_for(agent, known_to(agent, options), [mount], f"Agent {agent.id}", not for_review)
+        announcements[agent] = agent.announce([mount], chosen)
+    notices = [f"`{path}` {what}" for path, what in sorted(unreadable_places(mount.tree)) if not is_excluded(path)]
     if snapshot.cached_at:
         notices.append(f"Built offline, from a copy fetched on {snapshot.cached_at:%Y-%m-%d at %H:%M} UTC.")
     return Scan(snapshot, mount, skills, excluded, announcements, owners, notices)
+
+
+def _mount(snapshot: Snapshot) -> Mount:
+    branch, commit = {"type": "branch", "name": snapshot.ref}, {"type": "commit", "sha": snapshot.commit or ""}
+    return Mount(
+        source=snapshot.source,
+        path=f"/workspace/{snapshot.source}",
+        tree=snapshot.tree,
+        lookalikes=lookalikes(snapshot.tree),
+        plugins=Plugins(snapshot.tree),
+        web=snapshot.web,
+        checkout=None if snapshot.folder else branch if snapshot.is_branch else commit,
+    )
+
+
+def _exclusion(snapshot: Snapshot) -> Callable[[str], bool]:
+    try:
+        return GitIgnoreSpec.from_lines(snapshot.exclude).match_file
+    except ValueError as error:
+        raise SkillsError(f"Source `{snapshot.source}`: {error}. Write `exclude` as lines of a .gitignore.") from None
 
 
 def _setup(name: str, setup: config.Setup, scans: list[Scan], options: Mapping[str, object], check: bool) -> SetupScan:
@@ -92,17 +100,3 @@ def _setup(name: str, setup: config.Setup, scans: list[Scan], options: Mapping[s
     values = setup.options | known_to(agent, options)
     announcement = agent.announce(list(mounts), options_for(agent, values, list(mounts), subject, check))
     return SetupScan(name, agent, mounts, values, announcement)
-
-
-def _add_findings(scan: Scan, namesakes: Namesakes, setups: list[SetupScan]) -> None:
-    order = list(Severity)
-    mounting = [setup.announcement for setup in setups if scan in setup.mounts.values()]
-    for path, skill in scan.skills.items():
-        findings = [
-            *skill.findings,
-            *agent_findings(skill, scan.verdicts(skill)),
-            *(finding for told in mounting for finding in told.verdict(scan.mount.tree, path).findings),
-            *namesakes.findings(scan.snapshot.source, scan.snapshot.ref, skill),
-        ]
-        findings = sorted(dict.fromkeys(findings), key=lambda one: (order.index(one.severity), one.file, one.line))
-        scan.skills[path] = replace(skill, findings=tuple(findings))

@@ -1,19 +1,38 @@
 """Findings that take more than one skill, or more than one agent, to see."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 
 from ..agents import Agent, Status, Verdict
 from ..skills.findings import Finding, Severity
 from ..skills.skill import Skill
 from ..text import series
+from .model import Catalog
 
 
-def agent_findings(skill: Skill, verdicts: Mapping[Agent, Verdict]) -> Iterator[Finding]:
+def add_comparisons(catalog: Catalog) -> None:
+    """The last step in making a catalog: each skill is replaced by one with all its findings, the gravest first."""
+    order = list(Severity)
+    namesakes = _Namesakes(
+        (s.snapshot.source, s.snapshot.ref, skill) for s in catalog.scans for skill in s.skills.values()
+    )
+    for scan in catalog.scans:
+        for path, skill in scan.skills.items():
+            findings = [
+                *skill.findings,
+                *(finding for verdict in catalog.hearings(scan, skill).values() for finding in verdict.findings),
+                *_between_agents(skill, scan.verdicts(skill)),
+                *namesakes.findings(scan.snapshot.source, scan.snapshot.ref, skill),
+            ]
+            findings = sorted(dict.fromkeys(findings), key=lambda one: (order.index(one.severity), one.file, one.line))
+            scan.skills[path] = replace(skill, findings=tuple(findings))
+
+
+def _between_agents(skill: Skill, verdicts: Mapping[Agent, Verdict]) -> Iterator[Finding]:
     loading = [agent.title for agent, verdict in verdicts.items() if verdict.status != Status.IGNORED]
     refusals: dict[tuple[str, str, int], list[str]] = {}
     for agent, verdict in verdicts.items():
-        yield from verdict.findings
         if verdict.rejected_at:
             refusals.setdefault((verdict.message, verdict.fix, verdict.rejected_at), []).append(agent.title)
     unaware = [agent.title for agent, verdict in verdicts.items() if verdict.status == Status.ANNOUNCED]
@@ -26,7 +45,7 @@ def agent_findings(skill: Skill, verdicts: Mapping[Agent, Verdict]) -> Iterator[
         yield Finding("not-loaded", Severity.ERROR, f"{opening} in {series(agents)}. {why}", fix, line)
 
 
-class Namesakes:
+class _Namesakes:
     def __init__(self, skills: Iterable[tuple[str, str, Skill]]) -> None:
         """Each skill comes with its source and ref."""
         self._by_name: dict[str, dict[str, dict[str, list[Skill]]]] = {}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..agents import Verdict
 from ..errors import SkillsError, suggest
 from ..skills.skill import Skill
 from ..text import one_line
@@ -33,22 +32,16 @@ def gate_words(words: Iterable[str], is_review: bool) -> frozenset[str]:
     return frozenset(chosen)
 
 
-def hearings(catalog: Catalog, scan: Scan, skill: Skill) -> dict[str, Verdict]:
-    """The skill's verdict from each agent, by its id, and from each setup that mounts it, as `setup NAME`."""
-    return {agent.id: verdict for agent, verdict in scan.verdicts(skill).items()} | {
-        f"setup {setup.name}": setup.announcement.verdict(scan.mount.tree, skill.path)
-        for setup in catalog.setups
-        if scan in setup.mounts.values()
-    }
-
-
 def skill_breaches(catalog: Catalog, scan: Scan, skill: Skill) -> Iterator[Breach]:
-    for listener, verdict in hearings(catalog, scan, skill).items():
+    for listener, verdict in catalog.hearings(scan, skill).items():
         if verdict.is_problem:
-            yield Breach(verdict.status.value, scan.label, skill.path, f"{listener}: {verdict.message}", listener)
+            yield Breach(
+                verdict.status.value, scan.label, skill.path, f"{listener.title}: {verdict.message}", listener.title
+            )
+    keys = {field.line: key for key, field in skill.document.fields.items()}
     for finding in skill.findings:
         if finding.code.startswith("spec-"):
-            yield Breach("spec", scan.label, skill.path, finding.message, finding.code)
+            yield Breach("spec", scan.label, skill.path, finding.message, finding.code + keys.get(finding.line, ""))
         elif finding.code == "hidden-text":
             yield Breach("hidden-text", scan.label, skill.path, finding.message)
     if not skill.owners:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..skills.owners import Owners
@@ -49,6 +50,14 @@ class SetupScan:
     announcement: Announcement
 
 
+class Listener(NamedTuple):
+    """An agent as it comes, or a setup of one."""
+
+    agent: str
+    title: str
+    setup: str | None = None
+
+
 def shown(announcement: Announcement, mounts: dict[Mount, Scan]) -> list[tuple[Verdict, Scan, Skill | None]]:
     """Each verdict with its skill, if that has a page. An excluded file appears only if the agent is told of it."""
     rows = []
@@ -64,3 +73,18 @@ class Catalog:
     agents: list[Agent]
     scans: list[Scan]
     setups: list[SetupScan]
+
+    def hearings(self, scan: Scan, skill: Skill) -> dict[Listener, Verdict]:
+        """A skill's verdict from each agent, and from each setup that mounts it."""
+        return {Listener(agent.id, agent.title): verdict for agent, verdict in scan.verdicts(skill).items()} | {
+            Listener(setup.agent.id, f"setup {setup.name}", setup.name): setup.announcement.verdict(
+                scan.mount.tree, skill.path
+            )
+            for setup in self.setups
+            if scan in setup.mounts.values()
+        }
+
+    @cached_property
+    def on_disk(self) -> dict[str, Scan]:
+        """By source. These are the head of a review."""
+        return {scan.snapshot.source: scan for scan in self.scans if scan.snapshot.folder}

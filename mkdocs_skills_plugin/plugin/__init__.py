@@ -23,10 +23,10 @@ from ..publication import publish
 from ..settings import Settings, convert
 from ..site.embeds import embed
 from ..sources import Sources
-from ..text import count, one_line
+from ..text import count, one_line, unheeded
 from . import nav as navigation
 from .files import download, label, stub, table_of_contents
-from .watch import watched
+from .watch import Watcher
 
 T = TypeVar("T")
 log = get_plugin_logger("skills")
@@ -41,8 +41,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         self._written: Iterator[str] = iter(())  # drives the progress bar
         self._gc_threshold = gc.get_threshold()
         self._fetched: object = None
-        self._server: LiveReloadServer | None = None
-        self._watching: set[Path] = set()
+        self._watcher: Watcher | None = None
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -53,6 +52,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         """Defining this keeps the plugin alive between the builds of `serve`, so that it fetches only once."""
+        self._watcher = Watcher() if command == "serve" else None
 
     def on_config(self, config: MkDocsConfig) -> None:
         self._settings = _plainly(lambda: convert(self.config, Settings, "The skills plugin"))
@@ -65,6 +65,8 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         home = Path(config.config_file_path or "mkdocs.yml").resolve().parent
         outputs = [Path(config.site_dir).resolve()]
         self._sources = sources = Sources(settings, home, needed, outputs, refresh=self._fetched != settings.sources)
+        if self._watcher:
+            self._watcher.follow(sources)
         self._site, breaches = _plainly(lambda: publish(sources, config.use_directory_urls, config.site_url))
         self._fetched = settings.sources
         self._pages = {page.source: page for page in self._site.pages}
@@ -74,15 +76,17 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         for file in made:
             if file.dest_uri in taken:
                 raise PluginError(
-                    f"The catalog would replace your {taken[file.dest_uri]}. Move that, or set the plugin's `path`."
+                    f"The catalog would replace your {taken[file.dest_uri]}. Move that, remove it if it is an export, or set `path`."
                 )
             files.append(file)
         if config.nav:
             config.nav = navigation.extend_configured(config.nav, self._top_pages())
         for scan in self._site.catalog.scans:
-            log.info(one_line(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}"))
+            log.info(
+                unheeded(one_line(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}"))
+            )
         for breach in breaches:
-            log.warning(str(breach))
+            log.warning(unheeded(str(breach)))
         self._written = iter(progress(self._pages, "Writing pages", len(self._pages)))
 
     @event_priority(-50)  # after plugins that build the nav
@@ -101,6 +105,8 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
                 self._site, html, page.url, lambda problem: log.warning(one_line(f"{page.file.src_uri}: {problem}"))
             )
         title = label(ours.title)
+        # What other plugins say of the stub, such as its date in git, is not true of the skill.
+        page.meta = {key: value for key, value in page.meta.items() if not key.startswith("git_")}
         page.meta.update(title=title, hide=["toc"], search={"exclude": ours.summary is None})
         page.edit_url = None
         page.present_anchor_ids = None  # not known until the body is made
@@ -127,8 +133,14 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         self._finish()
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
-        self._server = server
-        self._watch()
+        if self._watcher:
+            server.watch(str(self._watcher.bell.parent))
+        if self._sources and self._settings.templates:
+            server.watch(str(self._sources.home / self._settings.templates))
+
+    def on_shutdown(self) -> None:
+        if self._watcher:
+            self._watcher.close()
 
     def _top_pages(self) -> list[site.Page]:
         return [page for page in self._pages.values() if page.is_in_nav]
@@ -138,15 +150,6 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
             self._sources.close()
         list(self._written)
         gc.set_threshold(*self._gc_threshold)
-        self._watch()
-
-    def _watch(self) -> None:
-        if not (self._server and self._site and self._sources):
-            return
-        templates = [self._sources.home / self._settings.templates] if self._settings.templates else []
-        for path in {*watched(self._site.catalog), *templates} - self._watching:
-            self._watching.add(path)
-            self._server.watch(str(path))
 
 
 def _plainly(work: Callable[[], T]) -> T:

@@ -45,7 +45,9 @@ class Batch:
                 line = worker.stdout.readline() if worker.stdout else b""
                 if not line.endswith(b"\n"):
                     self._coming[key].set_exception(
-                        SkillsError("A process that renders skills stopped early. Is there memory enough?")
+                        SkillsError(
+                            "A process that renders skills stopped early. Its error, if it had time for one, is above."
+                        )
                     )
                     continue
                 self._coming[key].set_result(value := zlib.compress(line[1:], 1))

@@ -17,7 +17,7 @@ from .html import marked
 
 _MOST_CHARACTERS = 100_000
 _SECONDS = 3  # of processor time, for one block
-_MOST_FAILURES = 3
+MOST_FAILURES = 3  # then it gives up, so that many slow blocks cannot stall a build
 _EXTENSIONS = {"h": "c", "pl": "perl", "m": "objc", "mjs": "js", "cjs": "js", "yml": "yaml", "jsonc": "json"}
 # Pygments' own class names, but only those that get a colour: fewer spans make smaller pages.
 _CLASSES = {
@@ -43,14 +43,14 @@ class Highlighter:
     """A lexer can be made to backtrack without end, so each block has a time limit. Use it in a main thread."""
 
     def __init__(self) -> None:
-        self.failures = 0  # after one, what comes out is not fit to be cached
+        self.failures = 0
 
     def html(self, language: str, code: str) -> str:
         inner = (self._try(language, code) or marked(code)).removesuffix("\n")
         return f'<div class="highlight"><pre><code class="nohighlight">{inner}</code></pre></div>'
 
     def _try(self, language: str, code: str) -> str | None:
-        if self.failures >= _MOST_FAILURES or len(code) > _MOST_CHARACTERS or reveal(code) != code:
+        if self.failures >= MOST_FAILURES or len(code) > _MOST_CHARACTERS or reveal(code) != code:
             return None
         if not (lexer := _lexer(language)):
             return None

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ..skills.markdown import COMMENT, events, unused_definitions
+from ..skills.markdown import BARE_URL, COMMENT, events, unused_definitions
 from ..text import one_line
 from .html import marked, text
 from .parts import Heading, Image, Link, Rendered, anchor
 
 _MOST_DEPTH = 100
-_BARE_URL = re.compile(r"(https?://[^\s<>⟦]*[^\s<>⟦.,:;!?'\")\]*_~])")
 _TAGS = {
     "Paragraph": "p",
     "Emphasis": "em",
@@ -90,12 +89,12 @@ class _Renderer:
             self._heading[2].append(value)
         if kind == "Text":
             is_linkable = "://" in value and not self._links
-            for index, part in enumerate(_BARE_URL.split(value) if is_linkable else (value,)):
+            for index, part in enumerate(BARE_URL.split(value) if is_linkable else (value,)):
                 self._out += (Link(part), marked(part), "</a>") if index % 2 else (marked(part),)
         elif kind == "Code":
             self._out.append(f"<code>{marked(value)}</code>")
         elif kind == "TaskListMarker":
-            self._out.append("☑ " if value else "☐ ")
+            self._out.append(f'<span class="sk-task">{"☑" if value else "☐"}</span> ')
         elif kind == "FootnoteReference":
             self._out.append(f'<sup><a href="#{anchor("fn-" + value)}">{marked(value)}</a></sup>')
         else:
@@ -142,10 +141,8 @@ class _Renderer:
             return "<thead><tr>", "</tr></thead><tbody>"
         if tag == "TableCell":
             align = self._aligns[self._column].lower()
-            return f'<{self._cell} style="text-align:{align}">' if align in (
-                "center",
-                "right",
-            ) else f"<{self._cell}>", f"</{self._cell}>"
+            style = f' style="text-align:{align}"' if align in ("center", "right") else ""
+            return f"<{self._cell}{style}>", f"</{self._cell}>"
         return f'<div class="sk-footnote" id="{anchor("fn-" + detail)}"><sup>{marked(detail)}</sup>', "</div>"
 
     def _end(self, tag: str, end: int) -> None:

@@ -1,4 +1,4 @@
-"""A process that renders files: a line of JSON in, a line of JSON out."""
+"""A process that renders files: a line of JSON in, a line out, whose first digit says if it may be cached."""
 
 import gc
 import signal
@@ -6,7 +6,7 @@ import sys
 
 import msgspec
 
-from .highlight import Highlighter
+from .highlight import MOST_FAILURES, Highlighter
 from .markdown import render
 from .parts import Job, Rendered
 
@@ -16,11 +16,14 @@ def main() -> None:
     gc.set_threshold(50_000)
     highlighter = Highlighter()
     for line in sys.stdin.buffer:
+        failures = highlighter.failures
         job = msgspec.json.decode(line, type=Job)
         rendered = render(job.markdown, highlighter.html)
         code = [highlighter.html(job.language, job.code)] if job.code else []
         result = Rendered([*code, *rendered.parts], rendered.headings)
-        sys.stdout.buffer.write(b"%d%b\n" % (not highlighter.failures, msgspec.json.encode(result)))
+        sys.stdout.buffer.write(
+            b"%d%b\n" % (highlighter.failures == failures < MOST_FAILURES, msgspec.json.encode(result))
+        )
         sys.stdout.buffer.flush()
 
 

@@ -1,6 +1,7 @@
 """Two catalogs become changes, flags and a gate result."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from ..sources import Snapshot
 from ..tree import ancestors, join
 from .changes import Side, changes
 from .diffs import line_diff
-from .model import Change, Growth, Review, TextChange
+from .model import Change, Growth, Kind, Review, TextChange
 
 __all__ = ["Change", "Review", "build_review"]
 
@@ -27,14 +28,15 @@ def build_review(
     settings = replace(
         settings.with_only([snapshot.source for snapshot in news]), agents=tuple(agent.id for agent in agents)
     )
-    base, head = (build_catalog(snapshots, settings, options, check_folders=False) for snapshots in (olds, news))
+    base, head = (build_catalog(snapshots, settings, options, for_review=True) for snapshots in (olds, news))
     sides = [(Side(base, old), Side(head, new)) for old, new in zip(base.scans, head.scans, strict=True)]
     found = [one for old, new in sides for one in changes(old, new)]
-    order = ("added", "renamed", "modified", "removed", "untouched")
-    changed = sorted((change for change, _ in found), key=lambda change: order.index(change.kind))
+    changed = sorted((change for change, _ in found), key=lambda change: get_args(Kind).index(change.kind))
     before, after = _texts(base), _texts(head)
     return Review(
-        *(olds[0].ref, olds[0].commit or "", news[0].ref, news[0].commit),
+        base=olds[0].ref,
+        base_commit=olds[0].commit or "",
+        head_commit=news[0].commit,
         changes=changed,
         announcements=[
             TextChange(Growth(label, len(before[label]), len(text)), line_diff(before[label], text))
@@ -74,7 +76,11 @@ def _other_files(base: Snapshot, head: Snapshot, changed: list[Change]) -> int:
         join(change.scan.snapshot.root, path)
         for change in changed
         for skill in filter(None, (change.before, change.after))
-        for path in (skill.place, *(route.rpartition("/")[0] for route in skill.routes if skill.folder))
+        for path in (
+            skill.place,
+            *(file.path for file in skill.files),
+            *(route.rpartition("/")[0] for route in skill.routes if skill.folder),
+        )
     } - {""}
     return sum(
         old.get(path) != new.get(path) and places.isdisjoint(ancestors(path)) for path in old.keys() | new.keys()

@@ -42,5 +42,6 @@ def _change(change: Change) -> dict[str, Any]:
             for listener, before, after in change.moves
         ],
         "flags": [{"code": flag.code, "message": flag.message} for flag in change.flags],
+        "problems": [{"code": flag.code, "message": flag.message} for flag in change.problems],
         "files": [{"name": file.name, "change": file.change} for file in change.files],
     }

@@ -37,22 +37,27 @@ def _blocks(review: Review) -> Iterator[str]:
         words = [_code(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]
         yield f"> [!CAUTION]\n> The gate fails on {series(words)}."
     yield from (f"> [!WARNING]\n> {_prose(notice)}" for notice in review.notices)
-    moved = [change for change in review.changes if change.before and change.after and change.grouped_moves()]
     yield from _section(
-        "Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}{_why(one)}" for one in moved]
+        "Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}" for one in review.moved]
     )
+    rows = [
+        f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change in review.changes for flag in change.problems
+    ]
+    yield from _section("New problems", rows)
     for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
-        flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.word == word]
+        flagged = [
+            (change, flag) for change in review.changes for flag in change.flags if flag.words.split()[:1] == [word]
+        ]
         yield from _section(
             title, [f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
         )
-    edited = [change for change in review.changes if change.kind != "untouched" or change.flags]
-    yield from _section("Skills", [_row(change) for change in edited])
+    yield from _section("Skills", [_row(change, review) for change in review.edited])
+    yield from [_prose(review.ownership)] if review.ownership else ()
     growths = [*(text.growth for text in review.announcements), *review.sizes]
     yield from _section("Size", [f"- {_code(growth.label)}: {growth}" for growth in growths])
     for text in review.announcements:
         yield _details(f"The announcement to {_code(text.growth.label)}", _fenced(text.diff))
-    for change in edited:
+    for change in review.edited:
         for file in change.files:
             yield _details(
                 f"{_code(change.skill.name)}: {_code(file.name)} {file.change}", file.note or _fenced(file.diff)
@@ -72,12 +77,7 @@ def _moves(change: Change) -> str:
     )
 
 
-def _why(change: Change) -> str:
-    reasons = (f"{move.after.message} {move.after.fix}" for move in change.moves if move.is_loss and move.after)
-    return "".join(f"\n  - {_prose(reason)}" for reason in dict.fromkeys(reasons))
-
-
-def _row(change: Change) -> str:
+def _row(change: Change, review: Review) -> str:
     skill = change.skill
     origin = f" from {_code(change.before.path)}" if change.before and change.kind == "renamed" else ""
     lines = [f"- **{change.kind.capitalize()}** {_code(skill.name)} at {_code(skill.path)}{origin}"]
@@ -90,7 +90,7 @@ def _row(change: Change) -> str:
         )
     if change.owners:
         lines.append(f"Owned by {series([_code(owner) for owner in change.owners], 5)}")
-    lines += (_prose(flag.message) for flag in change.flags if flag.code == "unowned")
+    lines += (_prose(flag.message) for flag in review.flags_of(change) if flag.code == "unowned")
     return "\n  - ".join(lines)
 
 

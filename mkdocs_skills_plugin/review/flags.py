@@ -5,9 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..agents import Status
-from ..skills.document import Document
-from ..skills.markdown import Hidden, external_links
-from ..skills.skill import Skill
+from ..agents.claude_code.reader import READER
+from ..agents.codex.entry import POLICY_FILE
+from ..limits import OverLimit
+from ..skills.fields import Field
+from ..skills.markdown import Hidden, external_links, invisible
+from ..skills.owners import Owners
+from ..skills.skill import Skill, tools_in
 from ..text import one_line, series
 from ..tree import ancestors, join
 from .diffs import Version
@@ -17,58 +21,72 @@ _SCRIPT = re.compile(
     r"(^|/)(scripts|bin|hooks)/(?!.*\.(md|txt)$)|\.(sh|bash|zsh|fish|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd|exe|jar)$",
     re.I,
 )
+_OFFERED = (Status.ANNOUNCED, Status.CAPPED, Status.DEFERRED)
 
 
-def reach(
-    before: Version | None, after: Version, files: list[FileChange], moves: list[Move], is_edited: bool
-) -> Iterator[Flag]:
-    old, new = before.skill.document if before else Document(), after.skill.document
+def reach(before: Version | None, after: Version, files: list[FileChange], moves: list[Move]) -> Iterator[Flag]:
+    document = after.skill.document
     yield from _scripts(after, files)
-    if new.value("hooks") and new.value("hooks") != old.value("hooks"):
-        message = f"{'Changed' if old.value('hooks') else 'New'} `hooks`, which run commands: `{one_line(new.value('hooks'), 200)}`"
-        yield Flag("hooks", message, "reach", line=new.line("hooks"))
-    known = {command.text for command in old.outline.commands}
-    for command in new.outline.commands:
-        if command.text not in known:
-            message = f"Runs a command when the skill loads: `{one_line(command.text, 200)}`"
-            yield Flag("inline-command", message, "reach", line=command.line)
-    had = set(before.skill.tools if before else ())
-    if wider := [f"`{tool}`" for tool in after.skill.tools if not {tool, tool.partition("(")[0]} & had]:
+    had = [field.text for field in _readings(before, "hooks")]
+    if hooks := [field.text for field in _readings(after, "hooks") if field.text and field.text not in had]:
+        yield Flag("hooks", f"New `hooks`, which run commands: {_code(hooks[0])}", "reach", line=document.line("hooks"))
+    known = {command.text for command in before.skill.document.outline.commands} if before else set()
+    for command, line in document.outline.commands:
+        if command not in known:
+            yield Flag("inline-command", f"Runs a command when the skill loads: {_code(command)}", "reach", line=line)
+    approved = _tools(before)
+    if wider := [_code(tool) for tool in _tools(after) if not any(_covers(old, tool) for old in approved)]:
         yield Flag(
-            "allowed-tools", f"May use {series(wider, 12)} without asking.", "reach", line=new.line("allowed-tools")
+            "allowed-tools",
+            f"May use {series(wider, 12)} without asking.",
+            "reach",
+            line=document.line("allowed-tools"),
         )
     if woken := [
-        move.listener.title
-        for move in moves
-        if move.before
-        and move.after
-        and move.before.status == Status.HIDDEN
-        and move.after.status in (Status.ANNOUNCED, Status.CAPPED, Status.DEFERRED)
+        who.title for who, was, now in moves if was and now and was.status == Status.HIDDEN and now.status in _OFFERED
     ]:
         yield Flag("now-automatic", f"It was manual. Now {series(woken)} can call it unasked.", "reach")
     links = symlinks(before) if before else {}
     for path, target in symlinks(after).items():
         if links.get(path) != target:
-            yield Flag("symlink", f"The link `{path}` now points to `{target}`.", "reach", path)
-    if urls := [
-        f"`{one_line(url, 120)}`" for url in sorted(_urls(after.skill) - (_urls(before.skill) if before else set()))
-    ]:
-        yield Flag("new-url", f"Links to {series(urls, 5)}.", "reach")
-    if is_edited and not _is_read(after.skill):
-        yield Flag(
-            "not-reviewed", "Part of it could not be checked: it is too large, or not UTF-8. Read it yourself.", "reach"
-        )
+            yield Flag("symlink", f"The link {_code(path)} now points to {_code(target)}.", "reach", path)
+    if urls := sorted(_urls(after) - _urls(before)):
+        yield Flag("new-url", f"Links to {series([_code(url) for url in urls], 5)}.", "reach")
 
 
-def hidden_text(before: Skill | None, after: Skill) -> Iterator[Flag]:
-    known = Counter(hidden.text for _, hidden in _hidden(before)) if before else Counter[str]()
-    for file, hidden in _hidden(after):
-        known[hidden.text] -= 1
-        if known[hidden.text] < 0:
-            message = (
-                f"{hidden.kind}{f' in `{file}`' if file else ''}, hidden when rendered: `{one_line(hidden.text, 200)}`"
-            )
-            yield Flag("hidden-text", message, "hidden-text", file and join(after.folder or "", file), hidden.line)
+def hidden_text(before: Skill | None, after: Skill, files: list[FileChange]) -> Iterator[Flag]:
+    def flag(file: str, hidden: Hidden) -> Flag:
+        message = f"{hidden.kind}{f' in {_code(file)}' if file else ''}, hidden when rendered: {_code(hidden.text)}"
+        return Flag("hidden-text", message, "hidden-text", file and join(after.folder or "", file), hidden.line)
+
+    known = Counter(
+        hidden.text for one in (before.documents.values() if before else ()) for hidden in one.outline.hidden
+    )
+    for file, document in after.documents.items():
+        for hidden in document.outline.hidden:
+            known[hidden.text] -= 1
+            if known[hidden.text] < 0:
+                yield flag(file, hidden)
+    for change in files:
+        if change.is_bundled and change.name not in after.references:
+            added = "\n".join(line for line in change.diff if line.startswith("+"))
+            yield from (flag(change.name, hidden._replace(line=1)) for hidden in invisible(added))
+
+
+def not_reviewed(skill: Skill) -> Iterator[Flag]:
+    """What could not be checked may hold anything, so both words fire."""
+    if not skill.is_whole or not all(document.is_read for document in skill.documents.values()):
+        message = "Part of it could not be checked: it is too large, not UTF-8, or behind a broken link."
+        yield Flag("not-reviewed", message, "reach hidden-text")
+
+
+def unowned(before: Skill | None, after: Skill, base: Owners, is_edited: bool) -> Iterator[Flag]:
+    fix = f"Add `{base.line_for(after.place)}` to {base.file}."
+    if before and before.owners and not after.owners:
+        yield Flag("unowned", f"The change removes its owner. {fix}", "unowned")
+    elif is_edited and not base.of(after.path):
+        fix = f"The change names one, but cannot vouch for itself. {fix[:-1]} first." if after.owners else fix
+        yield Flag("unowned", f"No owner. {fix}", "unowned" if not before or before.owners else "")
 
 
 def symlinks(version: Version) -> dict[str, str]:
@@ -79,27 +97,46 @@ def symlinks(version: Version) -> dict[str, str]:
     return {tree.own_path(step): tree.link_target(tree.own_path(step)) for step in sorted(steps) if tree.is_link(step)}
 
 
+def _readings(version: Version | None, key: str) -> list[Field]:
+    """A key as its page shows it, and as Claude Code reads it: a crafted fence can make the two differ."""
+    if not version:
+        return []
+    document = version.skill.document
+    try:
+        text = version.tree.read(version.skill.path).decode("utf-8-sig", "replace") if document.digest else ""
+        theirs = READER.read(text, version.tree.limits).fields.get(key)
+    except OverLimit:
+        theirs = None
+    return [*filter(None, [document.fields.get(key)]), *([Field(theirs, 1)] if theirs else [])]
+
+
+def _tools(version: Version | None) -> list[str]:
+    return list(dict.fromkeys(tool for field in _readings(version, "allowed-tools") for tool in tools_in(field)))
+
+
+def _covers(approved: str, tool: str) -> bool:
+    """`Bash` and `Bash(git:*)` each cover `Bash(git status)`."""
+    prefix = re.fullmatch(r"(.*?)[: ]\*\)", approved)
+    return approved in (tool, tool.partition("(")[0]) or bool(prefix and re.match(re.escape(prefix[1]) + "[ :)]", tool))
+
+
 def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
     bundled = {file.name: file for file in after.skill.files}
     for change in files:
         if change.is_bundled and (file := bundled.get(change.name)):
-            age = "New" if change.change == "added" else "Changed"
+            age, data = "New" if change.change == "added" else "Changed", after.tree.read(file.path)
             if file.is_executable:
-                yield Flag("executable", f"{age} executable `{file.name}`.", "reach", file.path)
-            elif _SCRIPT.search(file.name) or after.tree.read(file.path).startswith(b"#!"):
-                yield Flag("script", f"{age} script `{file.name}`.", "reach", file.path)
+                yield Flag("executable", f"{age} executable {_code(file.name)}.", "reach", file.path)
+            elif _SCRIPT.search(file.name) or data.startswith(b"#!"):
+                yield Flag("script", f"{age} script {_code(file.name)}.", "reach", file.path)
+            elif file.name == POLICY_FILE and b"dependencies" in data:
+                yield Flag("hooks", f"{age} `{POLICY_FILE}`, which names tool servers for Codex.", "reach", file.path)
 
 
-def _is_read(skill: Skill) -> bool:
-    markdown = [skill.references.get(file.name) for file in skill.files if file.name.lower().endswith(".md")]
-    return skill.is_whole and all(document and document.is_read for document in (skill.document, *markdown))
+def _urls(version: Version | None) -> set[str]:
+    documents = version.skill.documents.values() if version else ()
+    return {url for document in documents if document.is_read for url in external_links(document.text)}
 
 
-def _urls(skill: Skill) -> set[str]:
-    documents = (skill.document, *skill.references.values())
-    return {url for document in documents if document.is_read for url in external_links(document.body)}
-
-
-def _hidden(skill: Skill) -> Iterator[tuple[str, Hidden]]:
-    for file, document in {"": skill.document, **skill.references}.items():
-        yield from ((file, hidden) for hidden in document.outline.hidden)
+def _code(text: str) -> str:
+    return "`" + one_line(text.replace("`", "'"), 200) + "`"

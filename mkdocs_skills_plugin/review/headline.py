@@ -18,7 +18,7 @@ _BROUGHT = {
 def headline(review: Review) -> list[str]:
     if review.is_empty:
         return ["No skill changed, and no agent is told anything new."]
-    return [*_losses(review), *_edits(review), *_reach(review)] or [
+    return [*_losses(review), *_edits(review), *_broken(review), *_reach(review)] or [
         "What agents are told has changed, though no skill has."
     ]
 
@@ -28,23 +28,20 @@ def _names(changes: list[Change], most: int) -> str:
 
 
 def _losses(review: Review) -> list[str]:
-    """One sentence for each thing that befalls skills whose author may not expect it, the untouched ones first."""
+    """One sentence for each thing that befalls skills whose author may not expect it, the losses first."""
     groups: dict[tuple[bool, str, str, str], list[Change]] = {}
     for change in review.changes:
         for (before, after), moves in change.grouped_moves().items():
-            if moves[0].is_loss and after not in ("hidden", "deferred"):
+            if (moves[0].is_loss and after not in ("hidden", "deferred")) or change.kind == "untouched":
                 listeners = series([move.listener.title for move in moves])
-                groups.setdefault((after == "shortened", before, after, listeners), []).append(change)
+                groups.setdefault(
+                    (after not in ("capped", "shadowed", "ignored"), before, after, listeners), []
+                ).append(change)
     sentences = []
     for (_, before, after, listeners), changes in sorted(groups.items())[:3]:
         untouched = sum(change.kind == "untouched" for change in changes)
-        who = (
-            ""
-            if not untouched
-            else ", which nobody edited,"
-            if untouched == len(changes)
-            else f" ({untouched} of them not edited)"
-        )
+        some = f" ({untouched} of them not edited)" if untouched else ""
+        who = ", which nobody edited," if untouched == len(changes) else some
         verb = "goes" if len(changes) == 1 else "go"
         sentences.append(f"{_names(changes, _NAMED)}{who} {verb} from {before} to {after} in {listeners}.")
     return sentences
@@ -56,9 +53,19 @@ def _edits(review: Review) -> list[str]:
         for how in ("added", "removed", "renamed", "modified"):
             if changes := [one for one in review.changes if one.kind == how and one.skill.kind == kind]:
                 names = f" ({_names(changes, 3)})" if len(changes) <= 3 else ""
+                if how == "renamed" and len(changes) == 1:
+                    names = (
+                        f" ({_names(changes, 1)}, now at `{one_line(changes[0].skill.place.replace('`', ''), 100)}`)"
+                    )
                 parts.append(f"{count(len(changes), kind)} {how}{names}")
     others = f", among {count(review.other_files, 'other changed file')}" if review.other_files else ""
     return [f"{series(parts)}{others}."] if parts else []
+
+
+def _broken(review: Review) -> list[str]:
+    """Problems that `_losses` has not told of."""
+    changes = [one for one in review.changes if one.problems and not any(move.is_loss for move in one.moves)]
+    return [f"New problems in {_names(changes, 3)}."] if changes else []
 
 
 def _reach(review: Review) -> list[str]:

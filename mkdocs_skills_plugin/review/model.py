@@ -1,20 +1,25 @@
 """What a change does to skills, and to what agents are told."""
 
-from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from posixpath import commonpath
 from typing import Literal, NamedTuple
 
 from ..agents import Verdict
-from ..catalog import Scan
+from ..catalog import Listener, Scan
 from ..catalog.gate import Breach
 from ..skills.skill import Skill
-from ..text import tokens
+from ..text import series, tokens
+
+_MANY = 3
+
+Kind = Literal["added", "renamed", "modified", "removed", "untouched"]  # in the order in which they are shown
 
 
 class Flag(NamedTuple):
     code: str
     message: str
-    word: str = ""  # the gate word that it fires, if any
+    words: str = ""  # the gate words that it fires, if any
     path: str = ""  # the file that it is about, if not the skill's own
     line: int = 1
 
@@ -27,14 +32,6 @@ class FileChange(NamedTuple):
     is_bundled: bool = True
 
 
-class Listener(NamedTuple):
-    """An agent as it comes, or a setup of one."""
-
-    agent: str
-    title: str
-    setup: str | None = None
-
-
 class Move(NamedTuple):
     listener: Listener
     before: Verdict | None
@@ -43,6 +40,18 @@ class Move(NamedTuple):
     @property
     def states(self) -> tuple[str, str]:
         return _state(self.before), _state(self.after)
+
+    @property
+    def is_news(self) -> bool:
+        """The agent is told something else of the skill."""
+        return self.states[0] != self.states[1] or bool(
+            self.before and self.after and self.before.line != self.after.line
+        )
+
+    @property
+    def is_new_problem(self) -> bool:
+        was = self.before and self.before.is_problem and self.before.status
+        return bool(self.after and self.after.is_problem and self.after.status != was)
 
     @property
     def is_loss(self) -> bool:
@@ -57,13 +66,14 @@ def _state(verdict: Verdict | None) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    kind: Literal["added", "removed", "modified", "renamed", "untouched"]
+    kind: Kind
     scan: Scan  # the head's
     before: Skill | None
     after: Skill | None
     skill: Skill  # as it is after, or was before
     moves: list[Move]  # one for each listener
     flags: list[Flag]
+    problems: list[Flag]  # verdicts and findings that are new
     files: list[FileChange]
     words: list[tuple[str, str]]  # the description's diff: " ", "-" or "+", and some words
     owners: tuple[str, ...]  # by the base's CODEOWNERS
@@ -76,6 +86,12 @@ class Change:
                 groups.setdefault(move.states, []).append(move)
         return groups
 
+    def move_phrases(self) -> list[str]:
+        return [
+            f"{'' if before == 'absent' else before + ' → '}{after} in {series([move.listener.title for move in moves])}"
+            for (before, after), moves in (self.grouped_moves().items() if self.after else ())
+        ]
+
 
 class Growth(NamedTuple):
     label: str
@@ -85,7 +101,7 @@ class Growth(NamedTuple):
 
     def __str__(self) -> str:
         change = self.after - self.before
-        estimate = f", an estimated {tokens(change):+,} tokens" if self.unit == "characters" else ""
+        estimate = f"; estimated tokens {tokens(change):+,}" if self.unit == "characters" else ""
         return f"{self.before:,} → {self.after:,} {self.unit} ({change:+,}{estimate})"
 
 
@@ -98,7 +114,6 @@ class TextChange(NamedTuple):
 class Review:
     base: str  # as it was given
     base_commit: str
-    head: str
     head_commit: str | None
     changes: list[Change]
     announcements: list[TextChange]  # only those that changed
@@ -111,5 +126,27 @@ class Review:
     def is_empty(self) -> bool:
         return not (self.changes or self.announcements or self.notices)
 
-    def counts(self, kind: str = "skill") -> Counter[str]:
-        return Counter(change.kind for change in self.changes if change.skill.kind == kind)
+    @property
+    def moved(self) -> list[Change]:
+        """The skills that are on both sides, and whose status changed."""
+        return [change for change in self.changes if change.before and change.after and change.grouped_moves()]
+
+    @property
+    def edited(self) -> list[Change]:
+        return [
+            change
+            for change in self.changes
+            if change.kind != "untouched" or change.flags or (change.problems and not change.grouped_moves())
+        ]
+
+    @cached_property
+    def ownership(self) -> str:
+        """One sentence for many skills without an owner, whose own flags would bury the others."""
+        unowned = [one for one in self.changes if not one.owners and any(flag.code == "unowned" for flag in one.flags)]
+        if len(unowned) <= _MANY:
+            return ""
+        owners, folder = unowned[0].scan.owners, commonpath([change.skill.place for change in unowned])
+        return f"{len(unowned):,} of these have no owner in the base. Add `{owners.line_for(folder)}` to {owners.file}."
+
+    def flags_of(self, change: Change) -> list[Flag]:
+        return [flag for flag in change.flags if flag.code != "unowned" or change.owners or not self.ownership]

@@ -97,8 +97,7 @@ class Site:
             totals=totals(self.rows),
         )
         if review:
-            scans = {scan.snapshot.source: scan for scan in self.catalog.scans if scan.snapshot.folder}
-            yield self._page(own("review/"), "Review", "review.html", headline=headline(review), scans=scans)
+            yield self._page(own("review/"), "Review", "review.html", headline=headline(review))
         summary = "The skills that this team has, how to call them, whom to ask, and how to add one."
         yield self._page(own("start/"), "Start here", "start.html", summary, tours=tours(self.catalog))
         yield self._page(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -13,6 +14,7 @@ from ..rendering.batch import Batch
 from ..rendering.html import marked, text
 from ..rendering.parts import Heading, Image, Job, Link, anchor
 from ..skills.bundle import BundledFile, link_target
+from ..skills.document import FENCE
 from ..skills.markdown import is_external
 from ..skills.skill import Skill
 from ..text import decode, is_binary
@@ -80,7 +82,7 @@ class Contents:
             return f'<a class="sk-broken" title="Broken link: {text(url)}">'
         if other := scan.skills.get(real) or scan.skills.get(join(real, "SKILL.md")):
             return f'<a href="{self._urls.href(self._urls.skill(scan, other))}{fragment}">'
-        if self._publish_files and (bundled := next((one for one in skill.files if one.path == real), None)):
+        if self._publish_files and (bundled := _by_path(skill).get(real)):
             if self.has_page(scan, bundled):
                 return f'<a href="{self._urls.href(self._urls.file(scan, skill, bundled.name))}{fragment}">'
             raw = self._urls.href(self._downloads.raw(scan.mount.tree, real))
@@ -92,16 +94,16 @@ class Contents:
     def _image(self, scan: Scan, skill: Skill, file: BundledFile | None, image: Image) -> str:
         """Only a bundled picture is shown. Any other would be a request to another site."""
         real = None if is_external(image.url) else self._target(scan, skill, file, image.url)
-        if (
-            self._publish_files
-            and real
-            and real.lower().endswith(IMAGES)
-            and any(one.path == real for one in skill.files)
-        ):
+        if self._publish_files and real and real.lower().endswith(IMAGES) and real in _by_path(skill):
             source = self._urls.href(self._downloads.raw(scan.mount.tree, real))
             return f'<img src="{source}" alt="{text(image.alt)}" loading="lazy"> <span class="sk-tag">{marked(image.alt)}</span>'
         label = f"Image: {marked(image.alt or image.url[:80])}"
         return label if image.is_in_link else f"{self._opening(scan, skill, file, image.url)}{label}</a>"
+
+
+@lru_cache(maxsize=1)  # pages are written a skill at a time
+def _by_path(skill: Skill) -> dict[str, BundledFile]:
+    return {file.path: file for file in skill.files}
 
 
 def _job_name(scan: Scan, skill: Skill, file: BundledFile | None) -> tuple[str, str | None]:
@@ -113,7 +115,10 @@ def _job(scan: Scan, skill: Skill, file: BundledFile | None) -> Job:
     tree = scan.mount.tree
     if not file:
         is_shown = skill.document.digest and tree.size(skill.path) <= tree.limits.page_size
-        return Job("", "", skill.document.body if is_shown else "")
+        body = skill.document.body if is_shown else ""
+        second = FENCE.match(body)  # as Markdown, a second block of front matter would become a heading
+        is_yaml = second and re.match(r"[\w-]+:", second[2])
+        return Job("yaml", second[0].lstrip(), body[second.end() :]) if second and is_yaml else Job("", "", body)
     if document := skill.references.get(file.name):  # its front matter has no other place on the page
         return Job("yaml", document.text[: document.body_start], document.body)
     return Job(_language(file), decode(tree.read(file.path)), "")

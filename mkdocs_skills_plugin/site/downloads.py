@@ -66,7 +66,9 @@ class Downloads:
     def _archive(self, tree: Tree, skill: Skill) -> str:
         members = [(SKILL_FILE, skill.path, False)]
         members += (
-            (encodable(file.name), file.path, file.is_executable) for file in skill.files if file.name != SKILL_FILE
+            (encodable(file.name).replace("\\", "_"), file.path, file.is_executable)
+            for file in skill.files
+            if file.name != SKILL_FILE
         )
         identity = json.dumps([(name, tree.digest(path), is_executable) for name, path, is_executable in members])
         url = self._urls.own(f"files/{hashlib.sha256(identity.encode()).hexdigest()[:40]}.zip")

@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from ..agents import Status
+from ..agents import AGENTS, Status
 from ..errors import SkillsError, suggest
 from ..rendering.parts import anchor
 from . import Site
@@ -45,15 +45,18 @@ def _values(site: Site, line: str) -> dict[str, object]:
         raise SkillsError(f"`skills:{line}` has a quote that is not closed.") from None
     filters = dict(word.split("=", 1) for word in words if "=" in word)
     names = [word for word in words if "=" not in word]
+    if not (limit := filters.pop("limit", "100")).isdecimal():
+        raise SkillsError("`limit` takes a number.")
     rows = _filtered(site, filters)
+    listing = {"kind": kind, "limit": int(limit), "filters": filters}
     if kind == "list":
-        return {"kind": kind, "rows": [_named(rows, name) for name in names] or rows}
+        return {**listing, "rows": [_named(rows, name) for name in names] or rows}
     if kind not in ("card", "announcement"):
         raise SkillsError(f"`skills:{kind}` is not an embed. {suggest(kind, ('list', 'card', 'announcement'))}")
     if len(names) != 1:
         raise SkillsError(f"`skills:{kind}` takes one name.")
     if kind == "card":
-        return {"kind": kind, "rows": [_named(rows, names[0])]}
+        return {**listing, "rows": [_named(rows, names[0])]}
     return {"kind": kind, **_announcement(site, names[0], filters)}
 
 
@@ -105,6 +108,8 @@ def _announcement(site: Site, name: str, filters: dict[str, str]) -> dict[str, o
         if setup.name == name:
             return {"agent": setup.agent, "told": setup.announcement, "url": site.urls.setup(setup), "label": name}
     agents = {agent.id: agent for agent in catalog.agents}
+    if name in AGENTS and name not in agents:
+        raise SkillsError(f"The catalog does not ask {name}. Add it to the plugin's `agents`.")
     if name not in agents:
         raise SkillsError(
             f"The catalog has no agent or setup `{name}`. {suggest(name, [*agents, *(one.name for one in catalog.setups)])}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ..agents import Agent, Status, Verdict
@@ -59,10 +60,19 @@ class Row:
     def is_disputed(self) -> bool:
         return len({verdict.status for verdict in self.verdicts.values()}) > 1
 
-    @property
+    @cached_property
     def facets(self) -> dict[str, list[str]]:
         skill = self.skill
-        show = {"needs attention": self.needs_attention, "agents disagree": self.is_disputed, "changed": self.change}
+        is_unused = all(verdict.status == Status.IGNORED for verdict in self.verdicts.values())
+        is_mistaken = any(verdict.mistake for verdict in self.verdicts.values())
+        show = {
+            "needs attention": self.needs_attention,
+            "agents disagree": self.is_disputed,
+            "changed": self.change,
+            "ignored by mistake": is_mistaken,
+            "in a plugin": skill.plugin,
+            "meant for other agents": is_unused and not is_mistaken and not skill.plugin,
+        }
         return {
             "show": [name for name, holds in show.items() if holds],
             "source": [self.scan.snapshot.source],
@@ -76,11 +86,10 @@ class Row:
 
 def change_marks(catalog: Catalog, review: Review | None) -> dict[Skill, str]:
     """For the skills of the files on disk, which are the review's head."""
-    on_disk = {scan.snapshot.source: scan for scan in catalog.scans if scan.snapshot.folder}
     return {
         skill: "affected" if change.kind == "untouched" else change.kind
         for change in (review.changes if review else ())
-        if (scan := on_disk.get(change.scan.snapshot.source)) and (skill := scan.skills.get(change.skill.path))
+        if (scan := catalog.on_disk.get(change.scan.snapshot.source)) and (skill := scan.skills.get(change.skill.path))
     }
 
 
@@ -105,13 +114,21 @@ def rows(scans: Iterable[Scan], marks: dict[Skill, str]) -> list[Row]:
     return [row for known in ordered for row in known.values()]
 
 
-def totals(rows: list[Row]) -> dict[Status, int]:
-    """How many skills have each status, in any agent and at any ref."""
-    pairs = {
-        (verdict.status, row.number) for row in rows if row.skill.kind == "skill" for verdict in row.verdicts.values()
+def totals(rows: list[Row]) -> list[tuple[str, str, int]]:
+    """A facet, a value, and how many skills have it in any agent and at any ref.
+
+    Nearly every skill is ignored by some agent that reads another folder, so that status is told by its causes.
+    """
+    facets = [("status", status.value) for status in Status if status != Status.IGNORED]
+    facets += (("show", value) for value in ("ignored by mistake", "in a plugin", "meant for other agents"))
+    found = {
+        (value, row.number)
+        for row in rows
+        if row.skill.kind == "skill"
+        for value in (*row.facets["show"], *(verdict.status.value for verdict in row.verdicts.values()))
     }
-    counts = Counter(status for status, _ in pairs)
-    return {status: counts[status] for status in Status if counts[status]}
+    counts = Counter(value for value, _ in found)
+    return [(facet, value, counts[value]) for facet, value in facets if counts[value]]
 
 
 def _order(skill: Skill) -> tuple[bool, str]:

@@ -2,12 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..limits import OverLimit
 from ..tree import Mode, Tree, basename, join, parent
+from .document import over_limit
+from .findings import Finding, Severity
 from .lookalikes import Lookalike, is_skill_file, split_at_agent_folder
 
 _CONVENTIONAL = ("scripts", "references", "assets")
@@ -41,11 +44,29 @@ def bundled_paths(tree: Tree, lookalike: Lookalike) -> list[str]:
     return sorted(paths)
 
 
-def bundled_file(tree: Tree, folder: str, path: str) -> BundledFile | None:
-    if not (node := tree.file(path)):
-        return None
-    name = path[len(folder) + 1 :] if folder else path
-    return BundledFile(name, tree.resolve(path) or path, tree.size(path), node.mode == Mode.EXECUTABLE)
+def read_bundle(
+    tree: Tree, lookalike: Lookalike, is_excluded: Callable[[str], bool]
+) -> tuple[tuple[BundledFile, ...], list[Finding]]:
+    """The files, and a finding for each that is missing from them."""
+    folder, limits = folder_of(tree, lookalike), tree.limits
+    files, problems = [], []
+    try:
+        for path in bundled_paths(tree, lookalike):
+            name, real = path[len(folder) + 1 :] if folder else path, tree.resolve(path) or path
+            if is_excluded(path) or is_excluded(real):
+                continue
+            if not (node := tree.file(path)):
+                message = f"`{name}` is a submodule, or a link that leads nowhere or out of the repository."
+                problems.append(Finding("broken-symlink", Severity.WARNING, message, "Commit the file itself."))
+            elif (size := tree.size(path)) > limits.file_size:
+                problems.append(over_limit(OverLimit(f"`{name}` is left out: it", "file_size", limits.file_size)))
+            else:
+                files.append(BundledFile(name, real, size, node.mode == Mode.EXECUTABLE))
+        if sum(file.size for file in files) > limits.skill_size:
+            raise OverLimit("No bundled file is shown: their size", "skill_size", limits.skill_size)
+    except OverLimit as error:
+        return (), [over_limit(error)]
+    return tuple(files), problems
 
 
 def link_target(tree: Tree, url: str, folders: tuple[str, ...]) -> str | None:

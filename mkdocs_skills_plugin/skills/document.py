@@ -1,16 +1,16 @@
 """A Markdown file, read once however many paths and refs hold it."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..limits import Limits, OverLimit
 from ..text import decode
 from ..tree import Tree
 from .fields import Field, read_fields
 from .findings import Finding, Severity
-from .markdown import Outline, invisible, outline
+from .markdown import Outline, commands, invisible, outline
 
-# More forgiving than any agent, so that the page shows what the author meant.
+# Forgiving, so that the page shows what the author meant.
 FENCE = re.compile(r"(\s*+)---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.S | re.M)
 
 
@@ -21,7 +21,7 @@ class Document:
     block: str | None = None  # the front matter's text
     body_start: int = 0
     fields: dict[str, Field] = field(default_factory=dict)
-    outline: Outline = field(default_factory=lambda: Outline((), (), ()))
+    outline: Outline = field(default_factory=Outline)
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -71,6 +71,9 @@ def _parse(digest: str, data: bytes, limits: Limits) -> Document:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         message = "The file holds bytes that are not UTF-8. Agents garble them, or reject the file."
         findings.append(Finding("encoding", Severity.ERROR, message, "Save it as UTF-8.", line))
+    if b"\r" in data and b"\n" not in data:
+        message = "Its lines end in a bare carriage return, which agents do not take for a line end."
+        findings.append(Finding("encoding", Severity.ERROR, message, "Save it with LF or CRLF line ends."))
     block, start = None, 0
     fields: dict[str, Field] = {}
     if match := FENCE.match(text):
@@ -88,6 +91,9 @@ def _parse(digest: str, data: bytes, limits: Limits) -> Document:
         findings.append(
             over_limit(OverLimit("The body is not checked or shown: the file", "page_size", limits.page_size))
         )
-    found = outline(text[start:] if is_rendered else "", text.count("\n", 0, start) + 1)
-    found = replace(found, hidden=(*found.hidden, *invisible(text[: limits.page_size])))
+    # What is not YAML is no front matter to a Markdown viewer either: it shows it as part of the body.
+    begin = start if fields and all(one.code != "spec-yaml" for one in findings) else 0
+    found = outline(text[begin:] if is_rendered else "", text.count("\n", 0, begin) + 1)
+    checked = text[: limits.page_size]
+    found = Outline(found.links, commands(checked), (*found.hidden, *invisible(checked)))
     return Document(digest, text, block, start, fields, found, tuple(findings))

@@ -79,8 +79,10 @@ def _as_text(chunk: str, line: int, error: YamlError) -> tuple[str, Field, Findi
         fix = "Indent with spaces, not tabs."
     elif not key:
         fix = "Write each line as `key: value`."
-    elif not rest[:1].isspace():
-        fix = "Put a space after the colon."
+    elif rest[:1] not in " \t\n":
+        fix = "Put a plain space after the colon" + (
+            f", in place of U+{ord(rest[0]):04X}." if rest[0].isspace() else "."
+        )
     elif not rest.partition("\n")[0].strip() and key not in TEXT_KEYS:
         fix = "Check the indentation below it, and quote any value that holds `: `."
     else:

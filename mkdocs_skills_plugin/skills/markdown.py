@@ -22,6 +22,7 @@ _DEFINITION = re.compile(
 _COMMAND = re.compile(r"!`([^`\n]+)`|^[ \t]*```![ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.M | re.S)
 _WORTH_PARSING = re.compile(r"\](?::|\((?!https?://))|<!--")  # most of the cost is the parse, and many skills need none
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+BARE_URL = re.compile(r"(https?://[^\s<>⟦]*[^\s<>⟦.,:;!?'\")\]*_~])")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 Event = tuple[Any, dict[str, int]]  # what happens, and its range of bytes
@@ -40,9 +41,9 @@ class Hidden(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    links: tuple[Spot, ...]  # those within the repository
-    commands: tuple[Spot, ...]
-    hidden: tuple[Hidden, ...]
+    links: tuple[Spot, ...] = ()  # those within the repository
+    commands: tuple[Spot, ...] = ()
+    hidden: tuple[Hidden, ...] = ()
 
 
 def events(text: str) -> tuple[Event, ...]:
@@ -72,8 +73,6 @@ def unused_definitions(text: str, parsed: tuple[Event, ...]) -> list[tuple[int, 
 
 
 def outline(text: str, first_line: int) -> Outline:
-    lines = _Lines(text, first_line)
-    commands = [Spot((match[1] or match[2]).strip(), lines.at(match.start())) for match in _COMMAND.finditer(text)]
     links: list[Spot] = []
     hidden: list[Hidden] = []
     if _WORTH_PARSING.search(text):
@@ -89,7 +88,13 @@ def outline(text: str, first_line: int) -> Outline:
                 links.append(Spot(link["dest_url"], lines.at(span["start"])))
         lines = _Lines(data, first_line)
         hidden += (Hidden("An unused link definition", it, lines.at(at)) for at, it in unused_definitions(text, parsed))
-    return Outline(tuple(links), tuple(commands), tuple(hidden))
+    return Outline(links=tuple(links), hidden=tuple(hidden))
+
+
+def commands(text: str) -> tuple[Spot, ...]:
+    """Look in the whole file: agents do not agree on where the body starts."""
+    lines = _Lines(text, 1)
+    return tuple(Spot((match[1] or match[2]).strip(), lines.at(match.start())) for match in _COMMAND.finditer(text))
 
 
 def is_external(url: str) -> bool:
@@ -97,8 +102,16 @@ def is_external(url: str) -> bool:
 
 
 def external_links(text: str) -> set[str]:
-    links = (_link(event) for event, _ in events(text) if type(event) is dict)
-    return {link["dest_url"] for link in links if link and is_external(link["dest_url"])}
+    """Those that a page makes live: not the URLs in code."""
+    urls, is_code = set(), False
+    for event, _ in events(text):
+        if type(event) is dict:
+            is_code = "CodeBlock" in event.get("Start", ()) or (is_code and "End" not in event)
+            if (link := _link(event)) and is_external(link["dest_url"]):
+                urls.add(link["dest_url"])
+            elif not is_code:
+                urls.update(BARE_URL.findall(event.get("Text", "")))
+    return urls
 
 
 def invisible(text: str) -> Iterator[Hidden]:

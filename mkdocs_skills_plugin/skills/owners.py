@@ -10,7 +10,7 @@ from ..text import decode
 from ..tree import Tree, join
 
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_MOST_WILDCARDS = 4  # each pattern becomes a backtracking regular expression
+_MOST_WILDCARDS, _MOST_IN_A_NAME = 4, 2  # each pattern becomes a backtracking regular expression
 
 
 class Owners:
@@ -44,4 +44,5 @@ def _is_usable(line: str) -> bool:
         CodeOwners(line)
     except (ValueError, IndexError, re.error):
         return False
-    return len(re.findall(r"\*+", line)) <= _MOST_WILDCARDS
+    wildcards = [len(re.findall(r"\*+", part)) for part in line.split("/")]
+    return sum(wildcards) <= _MOST_WILDCARDS and max(wildcards) <= _MOST_IN_A_NAME

@@ -1,22 +1,16 @@
 """A skill: its file, what comes with it, and what is wrong with it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from ..limits import OverLimit
 from ..text import one_line
-from ..tree import Tree, basename, join, parent
-from .bundle import BundledFile, bundled_file, bundled_paths, folder_of, link_target
-from .document import Document, Documents, over_limit
-from .findings import Finding, Severity
-from .lookalikes import COMMANDS, Lookalike, is_skill_file, split_at_agent_folder
-from .manifests import Plugins, installed_from, mapping
-from .owners import Owners
-from .spec import check_spec, check_spelling
-
-_MOST_OF_A_KIND = 50  # findings of one code in one file; the page still marks every one in place
+from ..tree import join, parent
+from .bundle import BundledFile
+from .document import Document
+from .fields import Field
+from .findings import Finding
+from .manifests import mapping
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,7 +27,7 @@ class Skill:
     plugin: str | None
     owners: tuple[str, ...]
     installed_from: str | None
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...] = ()
 
     @property
     def name(self) -> str:
@@ -50,12 +44,8 @@ class Skill:
 
     @property
     def tags(self) -> list[str]:
-        fields = self.document.fields
-        value = (
-            fields["tags"].value
-            if "tags" in fields
-            else mapping(fields["metadata"].value if "metadata" in fields else None).get("tags")
-        )
+        values = {key: field.value for key, field in self.document.fields.items()}
+        value = values.get("tags") or mapping(values.get("metadata")).get("tags")
         words = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
         return list(dict.fromkeys(one_line(word, 40) for word in words[:20] if isinstance(word, str) and word.strip()))
 
@@ -63,8 +53,12 @@ class Skill:
     def tools(self) -> list[str]:
         """Those of `allowed-tools`."""
         field = self.document.fields.get("allowed-tools")
-        written = field and (" ".join(map(str, field.value)) if isinstance(field.value, list) else field.text)
-        return re.findall(r"[^\s,()\[\]]+(?:\([^)]*\)?)?", written or "")
+        return tools_in(field) if field else []
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        """All its Markdown, by name. Its own file has the empty name."""
+        return {"": self.document, **self.references}
 
     def link_folders(self, file: str = "") -> tuple[str, ...]:
         """Where a relative link in one of its files may start: beside that file, or at the skill's top."""
@@ -73,83 +67,6 @@ class Skill:
         return tuple(dict.fromkeys(map(parent, (self.path, *self.routes))))
 
 
-class SkillReader:
-    """Reads the skills of one tree."""
-
-    def __init__(self, tree: Tree, documents: Documents, plugins: Plugins, owners: Owners) -> None:
-        self._tree, self._documents, self._plugins, self._owners = tree, documents, plugins, owners
-        self._origins = installed_from(tree)
-
-    def read(self, lookalike: Lookalike, repository_name: str) -> Skill:
-        tree, path = self._tree, lookalike.path
-        folder, stem = folder_of(tree, lookalike), _stem(lookalike) or repository_name
-        document = self._documents.read(tree, path)
-        files, problems = self._bundle(lookalike, folder or "")
-        references = {
-            file.name: self._documents.read(tree, file.path)
-            for file in files
-            if file.name.lower().endswith(".md") and file.size <= tree.limits.page_size
-        }
-        is_installed = any(map(split_at_agent_folder, lookalike.routes))
-        skill = Skill(
-            *(path, lookalike.routes, lookalike.kind, folder, stem, document, files, references, not problems),
-            plugin=None if split_at_agent_folder(path) else self._plugins.holding(path),
-            owners=self._owners.of(path),
-            installed_from=self._origins.get(stem) if is_installed else None,
-            findings=(),
-        )
-        return replace(skill, findings=(*self._findings(skill), *problems))
-
-    def _bundle(self, lookalike: Lookalike, folder: str) -> tuple[tuple[BundledFile, ...], list[Finding]]:
-        tree, limits = self._tree, self._tree.limits
-        files, problems = [], []
-        try:
-            for path in bundled_paths(tree, lookalike):
-                if not (file := bundled_file(tree, folder, path)):
-                    message = f"`{path}` is a submodule, or a link that leads nowhere or out of the repository."
-                    problems.append(Finding("broken-symlink", Severity.WARNING, message, "Commit the file itself."))
-                elif file.size > limits.file_size:
-                    problems.append(
-                        over_limit(OverLimit(f"`{file.name}` is left out: it", "file_size", limits.file_size))
-                    )
-                else:
-                    files.append(file)
-            if sum(file.size for file in files) > limits.skill_size:
-                raise OverLimit("No bundled file is shown: their size", "skill_size", limits.skill_size)
-        except OverLimit as error:
-            return (), [over_limit(error)]
-        return tuple(files), problems
-
-    def _findings(self, skill: Skill) -> Iterator[Finding]:
-        document = skill.document
-        for finding in document.findings:  # the specification does not cover commands
-            yield finding if skill.kind == "skill" else replace(finding, code=finding.code.replace("spec-", "command-"))
-        if skill.kind == "skill" and (document.text or not document.findings):
-            yield from check_spec(document, skill.stem, self._tree.limits)
-        yield from check_spelling(document)
-        for file, one in {"": document, **skill.references}.items():
-            for hidden in one.outline.hidden[:_MOST_OF_A_KIND]:
-                message = (
-                    f"{hidden.kind}, which an agent reads and a rendered view hides: “{one_line(hidden.text, 160)}”"
-                )
-                yield Finding(
-                    "hidden-text", Severity.WARNING, message, "Remove it, or write it out.", hidden.line, file
-                )
-            broken = [
-                link
-                for link in one.outline.links
-                if link_target(self._tree, link.text, skill.link_folders(file)) is None
-            ]
-            for link in broken[:_MOST_OF_A_KIND]:
-                message = f"The link to `{one_line(link.text, 160)}` leads to no file in the repository."
-                yield Finding(
-                    "broken-link", Severity.WARNING, message, "Mend the path, or add the file.", link.line, file
-                )
-
-
-def _stem(lookalike: Lookalike) -> str:
-    path = lookalike.entrance
-    if lookalike.kind == "command":
-        inside = path.partition(COMMANDS + "/")[2]
-        return (parent(inside) or "commands" if is_skill_file(inside) else inside[:-3]).replace("/", ":")
-    return basename(parent(path)) if is_skill_file(path) else basename(path)[:-3]
+def tools_in(field: Field) -> list[str]:
+    written = " ".join(map(str, field.value)) if isinstance(field.value, list) else field.text
+    return re.findall(r"[^\s,()\[\]]+(?:\([^)]*\)?)?", written)

@@ -32,7 +32,7 @@ def check_spec(document: Document, folder_name: str, limits: Limits) -> Iterator
         yield Finding(f"spec-{key}", Severity.WARNING, message, fix, document.line(key))
     if extra := [key for key in document.fields if key not in SPEC_KEYS and not _meant(key)]:
         message = f"Outside the specification: {series([f'`{key}`' for key in extra], 8)}."
-        fix = "Nothing, unless the skill must pass the reference validator. Then move them under `metadata`."
+        fix = "That is fine for agents. To pass the reference validator, move such keys under `metadata`."
         yield Finding("extra-keys", Severity.NOTE, message, fix, document.line(extra[0]))
     try:
         if not parse(document.block, limits).is_basic:

@@ -74,6 +74,8 @@ def parse(text: str, limits: Limits, odd_characters: bool = True) -> Parsed:
         if error.context_mark and error.context in ("while scanning a quoted scalar", "while scanning a simple key"):
             line = error.context_mark.line
         raise YamlError(_PLAINLY.get(str(error.problem), str(error.problem)), line) from None
+    except UnicodeError:
+        raise YamlError("a tag is not UTF-8") from None
     except yaml.YAMLError:
         raise YamlError("it holds a control character") from None
 

@@ -30,6 +30,7 @@ class Sources:
     needed: Callable[[Snapshot], Iterable[Node]]  # the files to fetch from a remote
     outputs: Sequence[Path] = ()  # folders that the caller writes
     refresh: bool = True  # false: remotes were fetched a moment ago
+    is_quiet: bool = False  # no progress bar
     _opened: list[Git] = field(default_factory=list)
 
     def __enter__(self) -> "Sources":
@@ -49,7 +50,7 @@ class Sources:
         with ThreadPoolExecutor(16) as pool:
             try:
                 loads = [pool.submit(self._load, name, source, cache) for name, source in self.named().items()]
-                for load in progress(as_completed(loads), "Reading sources", len(loads)):
+                for load in progress(as_completed(loads), "Reading sources", 0 if self.is_quiet else len(loads)):
                     load.result()
             except BaseException:  # neither an error nor Ctrl+C waits for a slow remote
                 cache.stop.set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..agents import Agent, Announcement, xml_listing
 from ..agents.claude_code.budget import BUNDLED
-from ..text import count, one_line, reveal, series
+from ..text import count, one_line, reveal, series, unheeded
 
 _XML_ENTRY = re.compile(r"  <skill>\n    <name>(.*?)</name>\n.*?</location>\n  </skill>", re.S)
 _LINE_ENTRY = re.compile(r"^(?:- (.*?)(?: \([^ ()]+\))?(?:: .*)?|.+)$", re.M)
@@ -62,7 +62,7 @@ class Outcome:
         return sent != ours and certain[0] == certain[1]
 
     def report(self, show: bool) -> str:
-        return "".join(f"{line}\n" for line in self._lines(show))
+        return unheeded("".join(f"{line}\n" for line in self._lines(show)))
 
     def _lines(self, show: bool) -> Iterator[str]:
         yield f"{self.agent.title} {self.version} (the rules were checked against {self.predicted.version})"

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import Agent, Mount
-from ..agents.codex.entry import POLICY_FILE
+from ..agents.codex.entry import POLICY_FILE, policy
 from ..agents.javascript import read_jsonc
 from ..agents.place import Place
 from ..limits import OverLimit
 from ..settings import tidy
-from ..skills.lookalikes import HOMES, is_skill_file
+from ..skills.lookalikes import HOMES, is_skill_file, split_at_agent_folder
 from ..skills.manifests import PLUGIN_MANIFESTS, mapping, read_json, strings
 from ..sources.git import Git
 from ..tree import Tree, ancestors, basename, join, parent
@@ -33,11 +33,21 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
     repo.mkdir()
     Git(repo, GIT_DIR=str(repo / ".git")).run("init", "--quiet", "--template=")
     routes = [route for lookalike in mount.lookalikes for route in lookalike.routes]
-    routes += (path for home in homes for path in tree.walk(home) if path.endswith(".md") and not _is_subagent(path))
+    for home in homes:
+        manifest = read_json(tree, join(home, ".claude-plugin/plugin.json")) or {}
+        for commands in (join(home, tidy(path)) for path in ["commands", *strings(manifest.get("commands"))]):
+            routes += (
+                path
+                for path in [commands, *tree.walk(commands)]
+                if path.endswith(".md") and ".." not in path.split("/")
+            )
     for route in routes:
         _copy(tree, repo, route)
-        if is_skill_file(route):
-            _copy(tree, repo, join(parent(route), POLICY_FILE))
+        if is_skill_file(route) and agent.id == "codex":
+            _copy_policy(mount.root / parent(route) / POLICY_FILE, repo)
+    for path in tree.nodes:  # a second link to a folder is on no route
+        if split_at_agent_folder(path + "/") and tree.is_folder(path):
+            _place(tree, repo, path)
     above = dict.fromkeys(folder for route in [*routes, *homes] for folder in ancestors(tree.resolve(route) or ""))
     settings = {join(folder, file): _MANIFEST_KEYS for folder in above for file in PLUGIN_MANIFESTS}
     settings |= {join(folder, file): keys for folder in ancestors(cwd) for file, keys in agent.settings.items()}
@@ -46,13 +56,20 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
         with suppress(OverLimit):
             if tree.file(path):
                 _write(_place(tree, repo, parent(path)) / basename(path), _only(keys, mount.root / path))
-    for folder in ancestors(cwd):
-        for unsafe in (_place(tree, repo, folder) / home / name for home in HOMES for name in _SUBAGENTS):
+    for holder in [*(join(folder, home) for folder in ancestors(cwd) for home in HOMES), *homes]:
+        for unsafe in (repo / holder / name for name in _SUBAGENTS):
             unsafe.unlink() if unsafe.is_symlink() else shutil.rmtree(unsafe, ignore_errors=True)
 
 
-def _is_subagent(path: str) -> bool:
-    return basename(parent(path)) in _SUBAGENTS and "/commands/" not in path
+def _copy_policy(file: Place, repo: Path) -> None:
+    """Codex's own verdict on the file is what is checked, so it is copied as written, unless it names tool servers."""
+    with suppress(OverLimit):
+        if file.is_file():
+            is_implicit, is_for_codex = policy(file.parent)
+            rules = {"allow_implicit_invocation": is_implicit, "products": ["codex" if is_for_codex else "chatgpt"]}
+            is_plain = not re.search(rb"dependencies|\\", file.read())
+            data = file.read() if is_plain else json.dumps({"policy": rules}).encode()
+            _write(_place(file.mount.tree, repo, file.parent.path) / file.name, data)
 
 
 def _copy(tree: Tree, repo: Path, route: str) -> None:
@@ -62,7 +79,7 @@ def _copy(tree: Tree, repo: Path, route: str) -> None:
         return
     with suppress(OverLimit):
         file = _place(tree, repo, parent(route)) / basename(route)
-        target = repo / (real if real.lower().endswith((".md", POLICY_FILE)) else f".linked/{tree.digest(real)}")
+        target = repo / (real if real.lower().endswith(".md") else f".linked/{tree.digest(real)}")
         _write(target, tree.read(real))
         if file != target and not file.is_symlink():
             file.symlink_to(posixpath.relpath(target, file.parent))

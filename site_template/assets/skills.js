@@ -124,7 +124,7 @@
         row.link.href = refs.find((ref) => ref.dataset.ref === state.get("ref"))?.href ?? row.href;
       }
       list.replaceChildren(...visible.map((row) => row.element));
-      list.classList.toggle("sk-explained", state.get("status") === "ignored");
+      list.classList.toggle("sk-explained", state.get("status") === "ignored" || /^meant/.test(state.get("show")));
       more.hidden = matches.length <= shown;
       const advice = matches.length ? "" : ". Try fewer words or filters.";
       form.querySelector("output").value = `${matches.length.toLocaleString()} of ${total.toLocaleString()}${advice}`;

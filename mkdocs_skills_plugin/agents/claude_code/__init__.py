@@ -59,7 +59,11 @@ def listing(mounts: Sequence[Mount], options: ClaudeOptions) -> Announcement:
         in_text + verdicts,
         Meter(used, settings.budget, "characters"),
         [home / folder for home in [*personal, *homes["project"]] for folder in ("skills", "commands")],
-        [*settings.notes, *([f"Claude Code's own skills take {own:,} characters of the budget."] if own else [])],
+        [
+            *settings.notes,
+            *_unmatched(entries, options),
+            *[f"Claude Code's own skills take {own:,} characters of the budget."] * bool(own),
+        ],
         lists=_reported(entries, settings),
     )
     if options.tools is not None and "Skill" not in options.tools:
@@ -87,6 +91,15 @@ def _typed(entry: Entry) -> str:
 
 def _is_allowed(name: str, options: ClaudeOptions) -> bool:
     return options.skills == "all" or any(f":{name}".endswith(f":{allowed}") for allowed in options.skills)
+
+
+def _unmatched(entries: list[Entry], options: ClaudeOptions) -> list[str]:
+    names = [f":{name}" for name in (*BUILT_IN, *(entry.name for entry in entries))]
+    return [
+        f"The allowlist's `{allowed}` matches no skill that loads at the start."
+        for allowed in (() if options.skills == "all" else options.skills)
+        if not any(name.endswith(f":{allowed}") for name in names)
+    ]
 
 
 def _unlisted(entry: Entry, settings: Settings, options: ClaudeOptions) -> Verdict | None:

@@ -15,7 +15,8 @@ from .options import ClaudeOptions
 KEYS = (
     *("skillOverrides", "skillListingMaxDescChars", "skillListingBudgetFraction", "disableBundledSkills", "model"),
     *("env.SLASH_COMMAND_TOOL_CHAR_BUDGET", "env.CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"),
-    *("env.CLAUDE_CODE_DISABLE_1M_CONTEXT", "env.ANTHROPIC_MODEL", "permissions.deny"),
+    *("env.CLAUDE_CODE_DISABLE_1M_CONTEXT", "env.ANTHROPIC_MODEL"),
+    *("permissions.allow", "permissions.ask", "permissions.deny"),
     "enabledPlugins.cc-plugin-plugin-authoring@builtin",
 )
 _OLDER_MODEL = re.compile(r"claude-3|haiku-4|sonnet-4|opus-4(?!-[78])")

@@ -2,25 +2,20 @@
 
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from .agents import AGENTS, agent_named
-from .catalog import Catalog, build_catalog, needed
-from .catalog.as_json import catalog_json
-from .catalog.gate import REVIEW_WORDS, Breach, breaches, gate_words
-from .config import find_config, plugin_settings, read_config
-from .errors import SkillsError, suggest
-from .limits import Limits, OverLimit
-from .settings import Settings, Source
-from .skills.front_matter import Dialect, core_scalar
-from .skills.yaml_nodes import YamlError
-from .sources import Sources
-from .terminal import catalog_table
-from .text import encodable, one_line, reveal
+from ..agents import AGENTS, agent_named
+from ..catalog import Catalog, build_catalog
+from ..catalog.as_json import catalog_json
+from ..catalog.gate import REVIEW_WORDS, Breach, breaches, gate_words
+from ..errors import SkillsError
+from ..text import encodable, one_line, reveal, unheeded
+from .inputs import Inputs, agent_options, split_words
+from .table import catalog_table
 
 # The other commands' modules are imported where they are used, to keep `scan` quick.
 
@@ -63,10 +58,10 @@ def scan(
     fail_on: Sequence[str],
 ) -> None:
     """Show each skill's status in each agent."""
-    settings = _settings(repo, ref, agents)
-    configured = [word for word in settings.fail_on if word not in REVIEW_WORDS]
-    words = gate_words(_words(fail_on) if fail_on else configured, is_review=False)
-    catalog = _catalog(settings, options)
+    inputs = Inputs(repo, ref, agents)
+    configured = [word for word in inputs.settings.fail_on if word not in REVIEW_WORDS]
+    words = gate_words(split_words(fail_on) if fail_on else configured, is_review=False)
+    catalog = _catalog(inputs, options)
     _print(catalog_json(catalog) if as_json else catalog_table(catalog))
     _gate(breaches(catalog, words))
 
@@ -84,16 +79,12 @@ def announce(
     """Print the text that an agent is given."""
     if bool(agent) == bool(setup):
         raise SkillsError(f"Give either --agent or --setup. The agents are {', '.join(AGENTS)}.")
-    settings = _settings(repo, ref, [agent] if agent else [])
+    inputs = Inputs(repo, ref, [agent] if agent else [])
     if setup:
-        if setup not in settings.setups:
-            raise SkillsError(f"There is no setup `{setup}` in mkdocs.yml. {suggest(setup, settings.setups)}")
-        chosen = settings.setups[setup]
-        told = (
-            _catalog(replace(settings, agents=(chosen.agent,), setups={setup: chosen}), options).setups[0].announcement
-        )
+        inputs.keep_setup(setup)
+        told = _catalog(inputs, options).setups[0].announcement
     else:
-        [told] = _catalog(_one_source(settings, source), options).scans[0].announcements.values()
+        [told] = _catalog(_one_source(inputs, source), options).scans[0].announcements.values()
     if told.warning:
         _say(told.warning)
     if sys.stdout.isatty():
@@ -125,17 +116,19 @@ def diff(
 
     Compares the merge base of BASE and HEAD with HEAD, or without HEAD with the files on disk.
     """
-    from .review import as_json, as_markdown, as_text, build_review
+    from ..review import as_annotations, as_json, as_markdown, as_text, build_review
 
+    if ".." in base:
+        raise SkillsError("Give the base and the head as two arguments, such as `diff main HEAD`.")
     if repo and not Path(repo).is_dir():
         raise SkillsError(
             "--repo must be a folder on this machine: a review needs no network. Clone the repository first."
         )
-    settings = _settings(repo and str(Path(repo).resolve()), None, agents)
-    words = gate_words(_words(fail_on) if fail_on else settings.fail_on, is_review=True)
-    with Sources(settings, Path(repo or "."), needed) as sources:
-        review = build_review(sources.compared(base, head), settings, words, _options(options))
-    formats = {"markdown": as_markdown.as_markdown, "json": as_json.as_json, "github": as_text.as_annotations}
+    inputs = Inputs(repo and str(Path(repo).resolve()), None, agents)
+    words = gate_words(split_words(fail_on) if fail_on else inputs.settings.fail_on, is_review=True)
+    with inputs.sources(Path(repo or ".")) as sources:
+        review = build_review(sources.compared(base, head), inputs.settings, words, agent_options(options))
+    formats = {"markdown": as_markdown.as_markdown, "json": as_json.as_json, "github": as_annotations.as_annotations}
     _print(formats[form](review) if form in formats else as_text.as_text(review, patch))
     _gate(review.breaches)
 
@@ -144,7 +137,7 @@ def diff(
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Write a starter site and GitHub workflows. Overwrites nothing."""
-    from .starter import write_starter
+    from ..starter import write_starter
 
     _print("".join(f"{line}\n" for line in write_starter(folder)))
 
@@ -153,15 +146,13 @@ def init(folder: Path) -> None:
 @click.argument("out_dir", type=click.Path(file_okay=False, path_type=Path))
 def export(out_dir: Path) -> None:
     """Write the catalog into a docs folder, as files that Zensical or MkDocs builds without the plugin."""
-    from .publication import publish
-    from .site.export import write_site
+    from ..publication import publish
+    from ..site.export import write_site
 
-    settings, home = _settings(None, None, ()), Path.cwd()
-    config = read_config(path) if (path := find_config(home)) else {}
-    outputs = [out_dir.resolve() / settings.path, (home / str(config.get("site_dir") or "site")).resolve()]
-    with Sources(settings, home, needed, outputs) as sources:
+    inputs = Inputs()
+    with inputs.sources(Path(), out_dir / inputs.settings.path) as sources:
         publication = publish(
-            sources, directory_urls=config.get("use_directory_urls") is not False, site_url=config.get("site_url")
+            sources, inputs.config.get("use_directory_urls") is not False, inputs.config.get("site_url")
         )
         _print(f"Wrote {write_site(publication.site, out_dir):,} files to {out_dir}.\n")
     _gate(publication.breaches)
@@ -187,57 +178,26 @@ def verify(
     timeout: int,
 ) -> None:
     """Compare our text with what the installed agent really sends. Needs no account and no model."""
-    from .verify import verify_agent
+    from ..verify import verify_agent
 
-    settings = _one_source(_settings(repo, ref, [agent]), source)
-    with Sources(settings, Path.cwd(), needed) as sources:
-        mount = build_catalog(sources.snapshots()[:1], settings, _options(options)).scans[0].mount
-        outcome = verify_agent(agent_named(agent), mount, _options(options), program, timeout)
+    inputs = _one_source(Inputs(repo, ref, [agent]), source)
+    with inputs.sources() as sources:
+        mount = build_catalog(sources.snapshots()[:1], inputs.settings, agent_options(options)).scans[0].mount
+        outcome = verify_agent(agent_named(agent), mount, agent_options(options), program, timeout)
     _print(outcome.report(show))
     sys.exit(0 if outcome.agrees else 1)
 
 
-def _settings(repo: str | None, ref: str | None, agents: Sequence[str]) -> Settings:
-    config = None if repo else find_config(Path.cwd())
-    settings = (config and plugin_settings(read_config(config))) or Settings(sources=(Source(repo or "."),))
-    if agents:
-        chosen = tuple(agent_named(name).id for name in agents)
-        setups = {name: setup for name, setup in settings.setups.items() if setup.agent in chosen}
-        settings = replace(settings, agents=chosen, setups=setups)
-    return settings.at(ref) if ref else settings
+def _one_source(inputs: Inputs, name: str | None) -> Inputs:
+    if len(names := inputs.keep_source(name)) > 1 and not name:
+        _say(f"Using the first source, {names[0]}. Choose another with --source.")
+    return inputs
 
 
-def _one_source(settings: Settings, name: str | None) -> Settings:
-    named = Sources(settings, Path.cwd(), needed).named()
-    if name and name not in named:
-        raise SkillsError(f"There is no source `{name}`. {suggest(name, named)}")
-    first = name or next(iter(named))
-    if len(named) > 1 and not name:
-        _say(f"Using the first source, {first}. Choose another with --source.")
-    return replace(settings, sources=(named[first],), setups={})
-
-
-def _catalog(settings: Settings, options: Sequence[str]) -> Catalog:
-    values = _options(options)
-    with Sources(settings, Path.cwd(), needed) as sources:
-        return build_catalog(sources.snapshots(), settings, values)
-
-
-def _options(pairs: Sequence[str]) -> dict[str, object]:
-    dialect = Dialect(lambda text: int(text) if text.isdecimal() and len(text) < 20 else core_scalar(text))
-    values = {}
-    for key, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals:
-            raise SkillsError(f"--option {key} has no value. Write it as {key}=VALUE.")
-        try:
-            values[key] = dialect.load(value, Limits())
-        except (YamlError, OverLimit) as error:
-            raise SkillsError(f"The value of --option {key} is not YAML: {error}. Quote it.") from None
-    return values
-
-
-def _words(given: Sequence[str]) -> list[str]:
-    return [word for words in given for word in words.replace(",", " ").split()]
+def _catalog(inputs: Inputs, options: Sequence[str]) -> Catalog:
+    values = agent_options(options)
+    with inputs.sources() as sources:
+        return build_catalog(sources.snapshots(), inputs.settings, values)
 
 
 def _gate(fired: Sequence[Breach]) -> None:
@@ -253,7 +213,7 @@ def _print(text: str) -> None:
 
 
 def _say(message: str) -> None:
-    click.echo(one_line(message), err=True)
+    click.echo(unheeded(one_line(message)), err=True)
 
 
 def main() -> None:
@@ -264,4 +224,7 @@ def main() -> None:
         commands()
     except SkillsError as error:
         _say(f"Error: {error}")
+        sys.exit(2)
+    except Exception:  # our own fault, which must not pass for a gate's 1
+        traceback.print_exc()
         sys.exit(2)

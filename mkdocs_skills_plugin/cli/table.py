@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from click import style
 
-from .agents import Agent, Announcement, Status, Verdict
-from .catalog import Catalog, Scan, shown
-from .skills.findings import Severity
-from .skills.skill import Skill
-from .text import count, one_line, series
+from ..agents import Agent, Announcement, Status, Verdict
+from ..catalog import Catalog, Scan, shown
+from ..skills.findings import Severity
+from ..skills.skill import Skill
+from ..text import count, one_line, series, unheeded
 
 _COLOURS = {Status.ANNOUNCED: "green", Status.CAPPED: "yellow", Status.SHADOWED: "yellow", Status.DEFERRED: "cyan"}
 _NAME_WIDTH = 40
@@ -23,7 +23,7 @@ def catalog_table(catalog: Catalog) -> str:
             one_line(f"Setup {setup.name}: {series([scan.label for scan in setup.mounts.values()])}"), bold=True
         )
         parts.append(f"{title}\n{_summary(setup.agent, setup.announcement, counts)}")
-    return "\n\n".join(parts) + "\n"
+    return unheeded("\n\n".join(parts) + "\n")
 
 
 def _scan(scan: Scan, agents: list[Agent]) -> Iterator[str]:
@@ -45,6 +45,8 @@ def _scan(scan: Scan, agents: list[Agent]) -> Iterator[str]:
         yield "  ".join([names[path].ljust(width), *cells, style(one_line(skill.place), dim=True)])
     if any(verdict.shortened for told in scan.announcements.values() for verdict in told.verdicts):
         yield style("* shortened", dim=True)
+    if reasons := list(_reasons(scan)):
+        yield "\n" + "\n".join(map(one_line, reasons))
     for skill in scan.skills.values():
         if problems := list(_problems(scan, skill)):
             yield "\n" + style(one_line(skill.path), bold=True)
@@ -55,7 +57,24 @@ def _scan(scan: Scan, agents: list[Agent]) -> Iterator[str]:
 
 def _cell(verdict: Verdict, width: int) -> str:
     colour = "red" if verdict.mistake else _COLOURS.get(verdict.status)
-    return style((verdict.status + "*" * verdict.shortened).ljust(width), fg=colour, dim=not colour or None)
+    word = "in plugin" if verdict.reason == "in-plugin" else verdict.status + "*" * verdict.shortened
+    return style(word.ljust(width), fg=colour, dim=not colour or None)
+
+
+def _reasons(scan: Scan) -> Iterator[str]:
+    """Why skills that have no problem are not announced: each reason once, with an example."""
+    groups: dict[tuple[Status, str], dict[Skill, dict[Agent, Verdict]]] = {}
+    for skill in scan.skills.values():
+        for agent, verdict in scan.verdicts(skill).items():
+            if verdict.status != Status.ANNOUNCED and not verdict.is_problem:
+                groups.setdefault((verdict.status, verdict.reason), {}).setdefault(skill, {})[agent] = verdict
+    for (status, reason), skills in groups.items():
+        skill, verdicts = next(iter(skills.items()))
+        first = next(iter(verdicts.values()))
+        agents = series([agent.id for agent, verdict in verdicts.items() if verdict.message == first.message])
+        where = "" if reason == "in-plugin" else f" is {status} in {agents}"
+        others = f" ({len(skills) - 1:,} more like it)" if len(skills) > 1 else ""
+        yield f"{skill.name}{where}{others}: {first.message} {first.fix}"
 
 
 def _problems(scan: Scan, skill: Skill) -> Iterator[str]:
@@ -73,4 +92,6 @@ def _summary(agent: Agent, told: Announcement, counts: dict[Status, int]) -> str
     used, limit, unit = told.meter
     statuses = ", ".join(f"{counts[status]:,} {status}" for status in Status if counts.get(status)) or "no skills"
     size = f"{used:,}{f' of {limit:,}' if limit else ''} {unit}"
-    return one_line(f"{agent.id}: {statuses}; {size} ({told.evidence}). {told.warning}")
+    return one_line(
+        f"{agent.id}: {statuses}; {size} ({told.evidence}). {told.warning or ' '.join(told.notes if used else ())}"
+    )

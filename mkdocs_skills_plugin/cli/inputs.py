@@ -1,0 +1,74 @@
+"""A command line and ./mkdocs.yml become settings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..agents import agent_named
+from ..catalog import needed
+from ..config import find_config, plugin_settings, read_config
+from ..errors import SkillsError, suggest
+from ..limits import Limits, OverLimit
+from ..settings import Settings, Source
+from ..skills.front_matter import Dialect, core_scalar
+from ..skills.lookalikes import split_at_agent_folder
+from ..skills.yaml_nodes import YamlError
+from ..sources import Sources
+
+
+class Inputs:
+    """Given a repository, mkdocs.yml is not read."""
+
+    def __init__(self, repo: str | None = None, ref: str | None = None, agents: Sequence[str] = ()) -> None:
+        path = None if repo else find_config(Path.cwd())
+        self.config: dict[str, Any] = read_config(path) if path else {}
+        settings = plugin_settings(self.config) or Settings(sources=(_source(repo or "."),))
+        if agents:
+            chosen = tuple(agent_named(name).id for name in agents)
+            setups = {name: setup for name, setup in settings.setups.items() if setup.agent in chosen}
+            settings = replace(settings, agents=chosen, setups=setups)
+        self.settings = settings.at(ref) if ref else settings
+
+    def sources(self, home: Path = Path(), *outputs: Path) -> Sources:
+        site = [Path(str(self.config.get("site_dir") or "site"))] if self.config else []
+        return Sources(self.settings, home.resolve(), needed, [path.resolve() for path in (*site, *outputs)])
+
+    def keep_source(self, name: str | None) -> list[str]:
+        """That one, or else the first. Returns the names of all."""
+        named = self.sources().named()
+        if name and name not in named:
+            raise SkillsError(f"There is no source `{name}`. {suggest(name, named)}")
+        self.settings = replace(self.settings, sources=(named[name or next(iter(named))],), setups={})
+        return list(named)
+
+    def keep_setup(self, name: str) -> None:
+        if not (setup := self.settings.setups.get(name)):
+            raise SkillsError(f"There is no setup `{name}` in mkdocs.yml. {suggest(name, self.settings.setups)}")
+        self.settings = replace(self.settings, agents=(setup.agent,), setups={name: setup})
+
+
+def _source(repo: str) -> Source:
+    if Path(repo).is_dir() and (parts := split_at_agent_folder(Path(repo).absolute().as_posix() + "/")):
+        raise SkillsError(
+            f"That folder is in `{parts[1]}`. Agents start from the repository's root: give {parts[0] or '/'}."
+        )
+    return Source(repo)
+
+
+def agent_options(pairs: Sequence[str]) -> dict[str, object]:
+    dialect = Dialect(lambda text: int(text) if text.isdecimal() and len(text) < 20 else core_scalar(text))
+    values = {}
+    for key, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise SkillsError(f"--option {key} has no value. Write it as {key}=VALUE.")
+        try:
+            values[key] = dialect.load(value, Limits())
+        except (YamlError, OverLimit) as error:
+            raise SkillsError(f"The value of --option {key} is not YAML: {error}. Quote it.") from None
+    return values
+
+
+def split_words(given: Sequence[str]) -> list[str]:
+    return [word for words in given for word in words.replace(",", " ").split()]
