@@ -28,6 +28,7 @@ class Run(NamedTuple):
 
 
 def python(arguments, folder, **environment):
+    os.sync()  # or a run pays for writing out the last one's files
     start = time.perf_counter()
     environment = os.environ | {"NO_MKDOCS_2_WARNING": "1", "XDG_CACHE_HOME": f"{folder}-cache"} | environment
     process = subprocess.Popen(
@@ -85,8 +86,12 @@ def against_material(top, count, large):
         rivals.append(python(BUILD, folder).seconds)
         row(f"Plain Material, {count:,} pages, {name}", f"{rivals[-1]:.1f} s, {size(folder):.0f} MB of site")
 
-    def ours(work, folder):
-        run = python(BUILD, folder)
+    def ours(work, folder, prepare):
+        runs = []
+        for turn in range(3):
+            prepare(turn)
+            runs.append(python(BUILD, folder))
+        run = sorted(runs)[1]
         row(
             work,
             f"{run.seconds:.1f} s, {size(folder):.0f} MB of site: {rivals[0] / run.seconds:.1f} and {rivals[1] / run.seconds:.1f} times as fast",
@@ -94,9 +99,11 @@ def against_material(top, count, large):
         return run
 
     folder = commit(top / "ours", site(plugins=["search", "skills"]) | skills(range(count)))
-    cold = ours(f"{count:,} skills, empty cache", folder)
-    ours("The same again", folder)
-    ours("After one edit", write(folder, skills([0], seed=1)))
+    cold = ours(
+        f"{count:,} skills, empty cache", folder, lambda _: shutil.rmtree(f"{folder}-cache", ignore_errors=True)
+    )
+    ours("The same again", folder, lambda _: None)
+    ours("After one edit", folder, lambda turn: write(folder, skills([0], seed=turn + 1)))
     scan = python([*SCAN, *(f"--agent={agent}" for agent in AGENTS)], folder)
     row(
         "`scan`, all agents",

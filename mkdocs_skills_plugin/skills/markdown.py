@@ -93,6 +93,8 @@ def outline(text: str, first_line: int) -> Outline:
 
 def commands(text: str) -> tuple[Spot, ...]:
     """Look in the whole file: agents do not agree on where the body starts."""
+    if "!`" not in text and "`!" not in text:
+        return ()
     lines = _Lines(text, 1)
     return tuple(Spot((match[1] or match[2]).strip(), lines.at(match.start())) for match in _COMMAND.finditer(text))
 
