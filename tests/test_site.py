@@ -296,16 +296,16 @@ def test_serve_rebuilds_once_for_an_edit_and_does_not_fetch_again(repo, tmp_path
         reader.start()
 
         def wait_for(words):
-            while words not in lines.get(timeout=60):
-                pass
+            while words not in (line := lines.get(timeout=60)):
+                print(line, end="")  # shown if the test fails
 
         try:
             wait_for("Serving on")
             remote.rename(tmp_path / "gone")
             write(repo, skills("pour"))  # the first skill, in a folder that was not there
-            wait_for("Documentation built")
+            wait_for("Reloading browsers")
             write(repo, {".claude/skills/pour/SKILL.md": skill("pour", "Pours slowly.")})
-            wait_for("Documentation built")
+            wait_for("Reloading browsers")
             with urllib.request.urlopen(f"http://{address}/skills/") as response:
                 index = response.read().decode()
             time.sleep(2)  # several rounds of the watcher, in which a second build would start
