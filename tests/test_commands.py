@@ -23,6 +23,7 @@ def test_scan_explains_what_is_no_mistake(repo):
         "ln -s ../../.agents/skills/a .claude/skills/a",
         "reads a file under `cafe/`",
         "ships in the plugin `kit`",
+        "1 in plugins",
     ):
         assert part in text
 

@@ -1,6 +1,7 @@
 """The model that every output reads."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,23 @@ from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..skills.owners import Owners
 from ..skills.skill import Skill
 from ..sources import Snapshot
+
+
+class Tally(NamedTuple):
+    status: Status
+    label: str
+    number: int
+
+
+def tally(verdicts: Iterable[Verdict]) -> list[Tally]:
+    """Skills that ship in plugins are counted apart: `ignored` would read as a mistake."""
+    counts = Counter((verdict.status, verdict.reason == "in-plugin") for verdict in verdicts)
+    return [
+        Tally(status, "in plugins" if is_shipped else status.value, counts[status, is_shipped])
+        for status in Status
+        for is_shipped in (False, True)
+        if counts[status, is_shipped]
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +48,10 @@ class Scan:
     def verdicts(self, skill: Skill) -> dict[Agent, Verdict]:
         return {agent: told.verdict(self.mount.tree, skill.path) for agent, told in self.announcements.items()}
 
-    def counts(self, agent: Agent, kind: str = "skill") -> Counter[Status]:
+    def counts(self, agent: Agent) -> list[Tally]:
+        """Of skills, not commands."""
         told, tree = self.announcements[agent], self.mount.tree
-        return Counter(told.verdict(tree, path).status for path, skill in self.skills.items() if skill.kind == kind)
+        return tally(told.verdict(tree, path) for path, skill in self.skills.items() if skill.kind == "skill")
 
     @cached_property
     def kinds(self) -> Counter[str]:

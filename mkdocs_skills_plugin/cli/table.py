@@ -6,6 +6,7 @@ from click import style
 
 from ..agents import Agent, Announcement, Status, Verdict
 from ..catalog import Catalog, Scan, shown
+from ..catalog.model import Tally, tally
 from ..skills.findings import Severity
 from ..skills.skill import Skill
 from ..text import count, one_line, series, unheeded
@@ -18,7 +19,7 @@ def catalog_table(catalog: Catalog) -> str:
     parts = ["\n".join(_scan(scan, catalog.agents)) for scan in catalog.scans]
     for setup in catalog.setups:
         rows = shown(setup.announcement, setup.mounts)
-        counts = {status: sum(verdict.status == status for verdict, _, _ in rows) for status in Status}
+        counts = tally(verdict for verdict, _, _ in rows)
         title = style(
             one_line(f"Setup {setup.name}: {series([scan.label for scan in setup.mounts.values()])}"), bold=True
         )
@@ -88,9 +89,9 @@ def _problems(scan: Scan, skill: Skill) -> Iterator[str]:
             yield f"{one.severity} {one.code}, {one.file} line {one.line}: {one.message} {one.fix}"
 
 
-def _summary(agent: Agent, told: Announcement, counts: dict[Status, int]) -> str:
+def _summary(agent: Agent, told: Announcement, counts: list[Tally]) -> str:
     used, limit, unit = told.meter
-    statuses = ", ".join(f"{counts[status]:,} {status}" for status in Status if counts.get(status)) or "no skills"
+    statuses = ", ".join(f"{number:,} {label}" for _, label, number in counts) or "no skills"
     size = f"{used:,}{f' of {limit:,}' if limit else ''} {unit}"
     return one_line(
         f"{agent.id}: {statuses}; {size} ({told.evidence}). {told.warning or ' '.join(told.notes if used else ())}"

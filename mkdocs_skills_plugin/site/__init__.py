@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ..agents import AGENTS, Agent, Announcement, Mount, Status
+from ..agents import AGENTS, Agent, Announcement, Mount
 from ..catalog import Catalog, Scan, SetupScan, shown
 from ..catalog.as_json import catalog_json
 from ..review import Review
@@ -55,7 +55,6 @@ class Site:
                 "href": lambda url: Markup(urls.href(url)),
                 "asset": lambda name: Markup(self._assets[name]),
                 "grouped": grouped,
-                "statuses": list(Status),
                 "install_folders": install_folders,
                 "publish_files": settings.publish_files,
                 "site_url": (site_url or "SITE_URL").rstrip("/"),
