@@ -74,6 +74,11 @@ def unheeded(output: str) -> str:
     )
 
 
+def log_line(message: str) -> str:
+    """Every message goes through this on its way to standard error: any of them may quote a source."""
+    return unheeded(one_line(message))
+
+
 def encodable(text: str) -> str:
     """Half a surrogate pair becomes U+FFFD, as it does when a JavaScript string is sent."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -261,6 +261,23 @@ def test_a_strict_build_fails_with_the_cause(repo, plugin, pages, message):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("plugin", "pages"),
+    [
+        ({}, {"index.md": "[x](skill:unknown)"}),  # a warning that offers the skills' names
+        ({"fail_on": ["unowned"]}, None),  # one that gives a path
+        ({"sources": [{"repo": "##[error]"}]}, None),  # an error
+    ],
+)
+def test_the_build_log_holds_no_command_for_a_ci_runner(repo, plugin, pages):
+    write(repo, {".claude/skills/##[error]/SKILL.md": skill("'##[error]'")})
+
+    log = run("mkdocs", "build", "--strict", cwd=configure(repo, plugin, pages)).stderr
+
+    assert "## [error]" in log
+    assert "##[" not in log
+
+
 def test_git_revision_date_puts_no_false_date_on_a_skill(repo):
     commit(configure(repo, before=["git-revision-date-localized"]), FILES)
 

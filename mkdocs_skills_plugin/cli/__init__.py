@@ -13,7 +13,7 @@ from ..catalog import Catalog, build_catalog
 from ..catalog.as_json import catalog_json
 from ..catalog.gate import REVIEW_WORDS, Breach, breaches, gate_words
 from ..errors import SkillsError
-from ..text import encodable, one_line, reveal, unheeded
+from ..text import encodable, log_line, reveal
 from .inputs import Inputs, agent_options, split_words
 from .table import catalog_table
 
@@ -213,7 +213,7 @@ def _print(text: str) -> None:
 
 
 def _say(message: str) -> None:
-    click.echo(unheeded(one_line(message)), err=True)
+    click.echo(log_line(message), err=True)
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ from ..publication import publish
 from ..settings import Settings, convert
 from ..site.embeds import embed
 from ..sources import Sources
-from ..text import count, one_line, unheeded
+from ..text import count, log_line
 from . import nav as navigation
 from .files import download, label, stub, table_of_contents
 from .watch import Watcher
@@ -82,11 +82,9 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         if config.nav:
             config.nav = navigation.extend_configured(config.nav, self._top_pages())
         for scan in self._site.catalog.scans:
-            log.info(
-                unheeded(one_line(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}"))
-            )
+            log.info(log_line(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}"))
         for breach in breaches:
-            log.warning(unheeded(str(breach)))
+            log.warning(log_line(str(breach)))
         self._written = iter(progress(self._pages, "Writing pages", len(self._pages)))
 
     @event_priority(-50)  # after plugins that build the nav
@@ -102,7 +100,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
             return html
         if not (ours := self._pages.get(page.file.src_uri)):
             return embed(
-                self._site, html, page.url, lambda problem: log.warning(one_line(f"{page.file.src_uri}: {problem}"))
+                self._site, html, page.url, lambda problem: log.warning(log_line(f"{page.file.src_uri}: {problem}"))
             )
         title = label(ours.title)
         # What other plugins say of the stub, such as its date in git, is not true of the skill.
@@ -157,4 +155,4 @@ def _plainly(work: Callable[[], T]) -> T:
     try:
         return work()
     except SkillsError as error:
-        raise PluginError(one_line(str(error))) from None
+        raise PluginError(log_line(str(error))) from None
