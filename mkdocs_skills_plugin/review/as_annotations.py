@@ -15,9 +15,9 @@ def as_annotations(review: Review) -> str:
     lines += (_annotation("warning", notice, title="Not read") for notice in review.notices)
     for change in review.changes:
         skill = change.skill
-        added = [Flag("added", f"A new {skill.kind}: {'; '.join(change.move_phrases())}.", "added")]
+        added = [Flag("added", f"A new {skill.kind}: {'; '.join(change.move_phrases())}.", ("added",))]
         for flag in [*change.problems, *change.flags, *added * (change.kind == "added")]:
-            level = "error" if any((skill.path, word) in failing for word in flag.words.split()) else "warning"
+            level = "error" if any((skill.path, word) in failing for word in flag.fires) else "warning"
             file = join(change.scan.snapshot.root, flag.path or skill.path)
             lines.append(
                 _annotation(level, flag.message, file=file, line=str(flag.line), title=f"{skill.name}: {flag.code}")

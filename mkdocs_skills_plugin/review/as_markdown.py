@@ -45,9 +45,7 @@ def _blocks(review: Review) -> Iterator[str]:
     ]
     yield from _section("New problems", rows)
     for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
-        flagged = [
-            (change, flag) for change in review.changes for flag in change.flags if flag.words.split()[:1] == [word]
-        ]
+        flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.fires[:1] == (word,)]
         yield from _section(
             title, [f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
         )

@@ -129,7 +129,7 @@ def _introduced(base: Side, head: Side, change: Change) -> Iterator[Breach]:
     for breach in skill_breaches(*head, skill):
         if (breach.word, breach.key) not in known and breach.word not in ("hidden-text", "unowned"):  # those are flags
             yield breach._replace(source=source)
-    yield from (Breach(word, source, skill.path, flag.message) for flag in change.flags for word in flag.words.split())
+    yield from (Breach(word, source, skill.path, flag.message) for flag in change.flags for word in flag.fires)
     if not change.before:
         yield Breach("added", source, skill.path, f"A new {skill.kind}, `{skill.name}`.")
     elif _wakes(change.moves):

@@ -21,6 +21,7 @@ _SCRIPT = re.compile(
     r"(^|/)(scripts|bin|hooks)/(?!.*\.(md|txt)$)|\.(sh|bash|zsh|fish|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd|exe|jar)$",
     re.I,
 )
+_REACH = ("reach",)
 _OFFERED = (Status.ANNOUNCED, Status.CAPPED, Status.DEFERRED)
 
 
@@ -29,35 +30,35 @@ def reach(before: Version | None, after: Version, files: list[FileChange], moves
     yield from _scripts(after, files)
     had = [field.text for field in _readings(before, "hooks")]
     if hooks := [field.text for field in _readings(after, "hooks") if field.text and field.text not in had]:
-        yield Flag("hooks", f"New `hooks`, which run commands: {_code(hooks[0])}", "reach", line=document.line("hooks"))
+        yield Flag("hooks", f"New `hooks`, which run commands: {_code(hooks[0])}", _REACH, line=document.line("hooks"))
     known = {command.text for command in before.skill.document.outline.commands} if before else set()
     for command, line in document.outline.commands:
         if command not in known:
-            yield Flag("inline-command", f"Runs a command when the skill loads: {_code(command)}", "reach", line=line)
+            yield Flag("inline-command", f"Runs a command when the skill loads: {_code(command)}", _REACH, line=line)
     approved = _tools(before)
     if wider := [_code(tool) for tool in _tools(after) if not any(_covers(old, tool) for old in approved)]:
         yield Flag(
             "allowed-tools",
             f"May use {series(wider, 12)} without asking.",
-            "reach",
+            _REACH,
             line=document.line("allowed-tools"),
         )
     if woken := [
         who.title for who, was, now in moves if was and now and was.status == Status.HIDDEN and now.status in _OFFERED
     ]:
-        yield Flag("now-automatic", f"It was manual. Now {series(woken)} can call it unasked.", "reach")
+        yield Flag("now-automatic", f"It was manual. Now {series(woken)} can call it unasked.", _REACH)
     links = symlinks(before) if before else {}
     for path, target in symlinks(after).items():
         if links.get(path) != target:
-            yield Flag("symlink", f"The link {_code(path)} now points to {_code(target)}.", "reach", path)
+            yield Flag("symlink", f"The link {_code(path)} now points to {_code(target)}.", _REACH, path)
     if urls := sorted(_urls(after) - _urls(before)):
-        yield Flag("new-url", f"Links to {series([_code(url) for url in urls], 5)}.", "reach")
+        yield Flag("new-url", f"Links to {series([_code(url) for url in urls], 5)}.", _REACH)
 
 
 def hidden_text(before: Skill | None, after: Skill, files: list[FileChange]) -> Iterator[Flag]:
     def flag(file: str, hidden: Hidden) -> Flag:
         message = f"{hidden.kind}{f' in {_code(file)}' if file else ''}, hidden when rendered: {_code(hidden.text)}"
-        return Flag("hidden-text", message, "hidden-text", file and join(after.folder or "", file), hidden.line)
+        return Flag("hidden-text", message, ("hidden-text",), file and join(after.folder or "", file), hidden.line)
 
     known = Counter(
         hidden.text for one in (before.documents.values() if before else ()) for hidden in one.outline.hidden
@@ -77,16 +78,16 @@ def not_reviewed(skill: Skill) -> Iterator[Flag]:
     """What could not be checked may hold anything, so both words fire."""
     if not skill.is_whole or not all(document.is_read for document in skill.documents.values()):
         message = "Part of it could not be checked: it is too large, not UTF-8, or behind a broken link."
-        yield Flag("not-reviewed", message, "reach hidden-text")
+        yield Flag("not-reviewed", message, ("reach", "hidden-text"))
 
 
 def unowned(before: Skill | None, after: Skill, base: Owners, is_edited: bool) -> Iterator[Flag]:
     fix = f"Add `{base.line_for(after.place)}` to {base.file}."
     if before and before.owners and not after.owners:
-        yield Flag("unowned", f"The change removes its owner. {fix}", "unowned")
+        yield Flag("unowned", f"The change removes its owner. {fix}", ("unowned",))
     elif is_edited and not base.of(after.path):
         fix = f"The change names one, but cannot vouch for itself. {fix[:-1]} first." if after.owners else fix
-        yield Flag("unowned", f"No owner. {fix}", "unowned" if not before or before.owners else "")
+        yield Flag("unowned", f"No owner. {fix}", ("unowned",) if not before or before.owners else ())
 
 
 def symlinks(version: Version) -> dict[str, str]:
@@ -126,11 +127,11 @@ def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
         if change.is_bundled and (file := bundled.get(change.name)):
             age, data = "New" if change.change == "added" else "Changed", after.tree.read(file.path)
             if file.is_executable:
-                yield Flag("executable", f"{age} executable {_code(file.name)}.", "reach", file.path)
+                yield Flag("executable", f"{age} executable {_code(file.name)}.", _REACH, file.path)
             elif _SCRIPT.search(file.name) or data.startswith(b"#!"):
-                yield Flag("script", f"{age} script {_code(file.name)}.", "reach", file.path)
+                yield Flag("script", f"{age} script {_code(file.name)}.", _REACH, file.path)
             elif file.name == POLICY_FILE and b"dependencies" in data:
-                yield Flag("hooks", f"{age} `{POLICY_FILE}`, which names tool servers for Codex.", "reach", file.path)
+                yield Flag("hooks", f"{age} `{POLICY_FILE}`, which names tool servers for Codex.", _REACH, file.path)
 
 
 def _urls(version: Version | None) -> set[str]:

@@ -19,7 +19,7 @@ Kind = Literal["added", "renamed", "modified", "removed", "untouched"]  # in the
 class Flag(NamedTuple):
     code: str
     message: str
-    words: str = ""  # the gate words that it fires, if any
+    fires: tuple[str, ...] = ()  # gate words
     path: str = ""  # the file that it is about, if not the skill's own
     line: int = 1
 

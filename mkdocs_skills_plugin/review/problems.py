@@ -18,7 +18,7 @@ def problems(before: Skill | None, after: Skill, moves: list[Move]) -> Iterator[
             why = f"{verdict.message} {verdict.fix}".strip()
             groups.setdefault((move.states[1], why, verdict.rejected_at or 1), []).append(move.listener.title)
     for (state, why, line), listeners in groups.items():
-        yield Flag(state, f"{state.capitalize()} in {series(listeners)}. {why}", state, line=line)
+        yield Flag(state, f"{state.capitalize()} in {series(listeners)}. {why}", (state,), line=line)
     known = {(one.code, one.file, one.message) for one in (before.findings if before else ())}
     for one in after.findings:
         if (
@@ -27,4 +27,5 @@ def problems(before: Skill | None, after: Skill, moves: list[Move]) -> Iterator[
             and one.code not in _SAID_ELSEWHERE
         ):
             path = one.file and join(after.folder or "", one.file)
-            yield Flag(one.code, f"{one.message} {one.fix}", "spec" * one.code.startswith("spec-"), path, one.line)
+            fires = ("spec",) if one.code.startswith("spec-") else ()
+            yield Flag(one.code, f"{one.message} {one.fix}", fires, path, one.line)
