@@ -94,6 +94,12 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def code_span(text: str, most: int = 200) -> str:
+    """Untrusted text between backticks that it cannot end."""
+    text = one_line(text.replace("`", "'"), most)
+    return f"`{text}`" if text else ""
+
+
 def split_code(sentence: str) -> Iterator[tuple[str, bool]]:
     """The parts of one of our sentences, and whether each stood between backticks."""
     for index, part in enumerate(re.split(r"`` (.+?) ``|`([^`]+)`", sentence)):

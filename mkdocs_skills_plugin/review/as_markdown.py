@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..text import count, one_line, reveal, series, split_code
+from ..text import code_span, count, one_line, reveal, series, split_code
 from .headline import headline
 from .model import Change, Review
 
@@ -34,31 +34,33 @@ def _blocks(review: Review) -> Iterator[str]:
     first, *rest = map(_prose, headline(review))
     yield f"{MARKER}\n### Skills review\n\n**{first}** {' '.join(rest)}".strip()
     if review.breaches:
-        words = [_code(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]
+        words = [code_span(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]
         yield f"> [!CAUTION]\n> The gate fails on {series(words)}."
     yield from (f"> [!WARNING]\n> {_prose(notice)}" for notice in review.notices)
     yield from _section(
-        "Status changes", [f"- {_code(one.skill.name)} ({one.kind}): {_moves(one)}" for one in review.moved]
+        "Status changes", [f"- {code_span(one.skill.name)} ({one.kind}): {_moves(one)}" for one in review.moved]
     )
     rows = [
-        f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change in review.changes for flag in change.problems
+        f"- {code_span(change.skill.name)}: {_prose(flag.message)}"
+        for change in review.changes
+        for flag in change.problems
     ]
     yield from _section("New problems", rows)
     for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
         flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.fires[:1] == (word,)]
         yield from _section(
-            title, [f"- {_code(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
+            title, [f"- {code_span(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
         )
     yield from _section("Skills", [_row(change, review) for change in review.edited])
     yield from [_prose(review.ownership)] if review.ownership else ()
     growths = [*(text.growth for text in review.announcements), *review.sizes]
-    yield from _section("Size", [f"- {_code(growth.label)}: {growth}" for growth in growths])
+    yield from _section("Size", [f"- {code_span(growth.label)}: {growth}" for growth in growths])
     for text in review.announcements:
-        yield _details(f"The announcement to {_code(text.growth.label)}", _fenced(text.diff))
+        yield _details(f"The announcement to {code_span(text.growth.label)}", _fenced(text.diff))
     for change in review.edited:
         for file in change.files:
             yield _details(
-                f"{_code(change.skill.name)}: {_code(file.name)} {file.change}", file.note or _fenced(file.diff)
+                f"{code_span(change.skill.name)}: {code_span(file.name)} {file.change}", file.note or _fenced(file.diff)
             )
 
 
@@ -70,24 +72,24 @@ def _section(title: str, rows: list[str]) -> Iterator[str]:
 def _moves(change: Change) -> str:
     return "; ".join(
         f"{'' if before == 'absent' else before + ' → '}**{after}** in "
-        + series([_code(move.listener.title) if move.listener.setup else move.listener.title for move in moves])
+        + series([code_span(move.listener.title) if move.listener.setup else move.listener.title for move in moves])
         for (before, after), moves in change.grouped_moves().items()
     )
 
 
 def _row(change: Change, review: Review) -> str:
     skill = change.skill
-    origin = f" from {_code(change.before.path)}" if change.before and change.kind == "renamed" else ""
-    lines = [f"- **{change.kind.capitalize()}** {_code(skill.name)} at {_code(skill.path)}{origin}"]
+    origin = f" from {code_span(change.before.path)}" if change.before and change.kind == "renamed" else ""
+    lines = [f"- **{change.kind.capitalize()}** {code_span(skill.name)} at {code_span(skill.path)}{origin}"]
     if change.kind == "added":
-        lines += [_code(skill.description, 300) if skill.description else "No description", _moves(change)]
+        lines += [code_span(skill.description, 300) if skill.description else "No description", _moves(change)]
     elif change.words:
         marks = {" ": "{}", "-": "<del>{}</del>", "+": "<ins>**{}**</ins>"}
         lines.append(
-            "Description: " + " ".join(marks[sign].format(_code(words, 300)) for sign, words in change.words[:40])
+            "Description: " + " ".join(marks[sign].format(code_span(words, 300)) for sign, words in change.words[:40])
         )
     if change.owners:
-        lines.append(f"Owned by {series([_code(owner) for owner in change.owners], 5)}")
+        lines.append(f"Owned by {series([code_span(owner) for owner in change.owners], 5)}")
     lines += (_prose(flag.message) for flag in review.flags_of(change) if flag.code == "unowned")
     return "\n  - ".join(lines)
 
@@ -101,11 +103,6 @@ def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _code(text: str, most: int = 200) -> str:
-    text = one_line(text.replace("`", "'"), most)
-    return f"`{text}`" if text else ""
-
-
 def _fenced(lines: list[str]) -> str:
     # Each line of a diff starts with a mark, and a space is one: the fence must outrun what follows it.
     text = re.sub("`{20,}", "`" * 20, reveal("\n".join(lines)))
@@ -115,7 +112,11 @@ def _fenced(lines: list[str]) -> str:
 def _prose(sentence: str) -> str:
     """Our own words stay prose. A name with a backtick in it can spill out of its span, so anything else is code too."""
     return "".join(
-        part if not is_code and _is_plain(part) else f" {_code(part, 400)} " if not is_code else _code(part, 400)
+        part
+        if not is_code and _is_plain(part)
+        else f" {code_span(part, 400)} "
+        if not is_code
+        else code_span(part, 400)
         for part, is_code in split_code(one_line(sentence))
     )
 

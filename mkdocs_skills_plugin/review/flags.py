@@ -12,7 +12,7 @@ from ..skills.fields import Field
 from ..skills.markdown import Hidden, external_links, invisible
 from ..skills.owners import Owners
 from ..skills.skill import Skill, tools_in
-from ..text import one_line, series
+from ..text import code_span, series
 from ..tree import ancestors, join
 from .diffs import Version
 from .model import FileChange, Flag, Move
@@ -30,13 +30,17 @@ def reach(before: Version | None, after: Version, files: list[FileChange], moves
     yield from _scripts(after, files)
     had = [field.text for field in _readings(before, "hooks")]
     if hooks := [field.text for field in _readings(after, "hooks") if field.text and field.text not in had]:
-        yield Flag("hooks", f"New `hooks`, which run commands: {_code(hooks[0])}", _REACH, line=document.line("hooks"))
+        yield Flag(
+            "hooks", f"New `hooks`, which run commands: {code_span(hooks[0])}", _REACH, line=document.line("hooks")
+        )
     known = {command.text for command in before.skill.document.outline.commands} if before else set()
     for command, line in document.outline.commands:
         if command not in known:
-            yield Flag("inline-command", f"Runs a command when the skill loads: {_code(command)}", _REACH, line=line)
+            yield Flag(
+                "inline-command", f"Runs a command when the skill loads: {code_span(command)}", _REACH, line=line
+            )
     approved = _tools(before)
-    if wider := [_code(tool) for tool in _tools(after) if not any(_covers(old, tool) for old in approved)]:
+    if wider := [code_span(tool) for tool in _tools(after) if not any(_covers(old, tool) for old in approved)]:
         yield Flag(
             "allowed-tools",
             f"May use {series(wider, 12)} without asking.",
@@ -50,14 +54,16 @@ def reach(before: Version | None, after: Version, files: list[FileChange], moves
     links = symlinks(before) if before else {}
     for path, target in symlinks(after).items():
         if links.get(path) != target:
-            yield Flag("symlink", f"The link {_code(path)} now points to {_code(target)}.", _REACH, path)
+            yield Flag("symlink", f"The link {code_span(path)} now points to {code_span(target)}.", _REACH, path)
     if urls := sorted(_urls(after) - _urls(before)):
-        yield Flag("new-url", f"Links to {series([_code(url) for url in urls], 5)}.", _REACH)
+        yield Flag("new-url", f"Links to {series([code_span(url) for url in urls], 5)}.", _REACH)
 
 
 def hidden_text(before: Skill | None, after: Skill, files: list[FileChange]) -> Iterator[Flag]:
     def flag(file: str, hidden: Hidden) -> Flag:
-        message = f"{hidden.kind}{f' in {_code(file)}' if file else ''}, hidden when rendered: {_code(hidden.text)}"
+        message = (
+            f"{hidden.kind}{f' in {code_span(file)}' if file else ''}, hidden when rendered: {code_span(hidden.text)}"
+        )
         return Flag("hidden-text", message, ("hidden-text",), file and join(after.folder or "", file), hidden.line)
 
     known = Counter(
@@ -127,9 +133,9 @@ def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
         if change.is_bundled and (file := bundled.get(change.name)):
             age, data = "New" if change.change == "added" else "Changed", after.tree.read(file.path)
             if file.is_executable:
-                yield Flag("executable", f"{age} executable {_code(file.name)}.", _REACH, file.path)
+                yield Flag("executable", f"{age} executable {code_span(file.name)}.", _REACH, file.path)
             elif _SCRIPT.search(file.name) or data.startswith(b"#!"):
-                yield Flag("script", f"{age} script {_code(file.name)}.", _REACH, file.path)
+                yield Flag("script", f"{age} script {code_span(file.name)}.", _REACH, file.path)
             elif file.name == POLICY_FILE and b"dependencies" in data:
                 yield Flag("hooks", f"{age} `{POLICY_FILE}`, which names tool servers for Codex.", _REACH, file.path)
 
@@ -137,7 +143,3 @@ def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
 def _urls(version: Version | None) -> set[str]:
     documents = version.skill.documents.values() if version else ()
     return {url for document in documents if document.is_read for url in external_links(document.text)}
-
-
-def _code(text: str) -> str:
-    return "`" + one_line(text.replace("`", "'"), 200) + "`"
