@@ -45,6 +45,11 @@ class Verdict:
     def is_problem(self) -> bool:
         return self.mistake or self.status in (Status.CAPPED, Status.SHADOWED)
 
+    @property
+    def is_in_plugin(self) -> bool:
+        """Ignored here, but it loads where its plugin is installed, so it is not shown as `ignored`."""
+        return self.reason == "in-plugin"
+
 
 def announced(place: Place, name: str, line: str, cut: str = "", typed: str = "", uncertain: bool = False) -> Verdict:
     """`cut` says how the description was shortened, if it was."""

@@ -20,7 +20,7 @@ class Tally(NamedTuple):
 
 def tally(verdicts: Iterable[Verdict]) -> list[Tally]:
     """Skills that ship in plugins are counted apart: `ignored` would read as a mistake."""
-    counts = Counter((verdict.status, verdict.reason == "in-plugin") for verdict in verdicts)
+    counts = Counter((verdict.status, verdict.is_in_plugin) for verdict in verdicts)
     return [
         Tally(status, "in plugins" if is_shipped else status.value, counts[status, is_shipped])
         for status in Status
