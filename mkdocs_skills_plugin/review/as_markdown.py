@@ -111,14 +111,15 @@ def _fenced(lines: list[str]) -> str:
 
 def _prose(sentence: str) -> str:
     """Our own words stay prose. A name with a backtick in it can spill out of its span, so anything else is code too."""
-    return "".join(
-        part
-        if not is_code and _is_plain(part)
-        else f" {code_span(part, 400)} "
-        if not is_code
-        else code_span(part, 400)
-        for part, is_code in split_code(one_line(sentence))
-    )
+    parts = []
+    for part, is_code in split_code(one_line(sentence)):
+        if is_code:
+            parts.append(code_span(part, 400))
+        elif _is_plain(part):
+            parts.append(part)
+        else:
+            parts.append(f" {code_span(part, 400)} ")
+    return "".join(parts)
 
 
 def _is_plain(text: str) -> bool:
