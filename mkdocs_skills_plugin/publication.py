@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .catalog import build_catalog
-from .catalog.gate import REVIEW_WORDS, Breach, breaches, gate_words
+from .gate import REVIEW_WORDS, Breach, breaches, gate_words
 from .review import build_review
 from .site import Site
 from .sources import Sources

@@ -1,6 +1,7 @@
 """A read-only tree of files whose links resolve inside it, never out of it."""
 
 import os
+import posixpath
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
@@ -32,6 +33,12 @@ class Store(Protocol):
 
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
+
+
+def tidy(path: str) -> str:
+    """A relative path in the form that trees use."""
+    normal = posixpath.normpath(path)
+    return "" if normal == "." else normal
 
 
 def parent(path: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import Link
 
-CASES = sorted(Path(__file__).with_name("conformance").glob("*.json"))
+CASES = sorted((Path(__file__).parent / "agents/conformance").glob("*.json"))
 ROOTS = {"managed-agents": ".claude/skills", "claude-code": ".claude/skills", "cast": ".cast/skills"}
 
 

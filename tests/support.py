@@ -17,8 +17,8 @@ import yaml
 from bs4 import BeautifulSoup
 
 from mkdocs_skills_plugin.catalog import build_catalog, needed
-from mkdocs_skills_plugin.catalog.as_json import catalog_json
-from mkdocs_skills_plugin.settings import Settings, convert
+from mkdocs_skills_plugin.config import Settings, convert
+from mkdocs_skills_plugin.formats.catalog_json import catalog_json
 from mkdocs_skills_plugin.sources import Sources
 
 PROJECT = Path(__file__).parent.parent
@@ -79,8 +79,8 @@ def announcement(repo, agent, **options):
     return catalog(repo, options, agents=[agent])["snapshots"][0]["announcements"][0]
 
 
-def statuses(told):
-    return {entry["path"]: entry["status"] for entry in told["entries"]}
+def statuses(listing):
+    return {entry["path"]: entry["status"] for entry in listing["entries"]}
 
 
 def run(module, *arguments, cwd, env=None, **options):

@@ -1,80 +1,64 @@
-"""What every agent has in common: mounts and options in, verdicts and text out."""
+"""What an agent declares. Nothing outside this package names an agent or its folders: it asks one of these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from ..settings import Options
-from ..tree import Tree
-from .place import Mount, Place
+from ..config import Options
+from ..parsing.data_files import Syntax
+from ..parsing.front_matter import Reader
+from .announcement import Announcement
+from .driver import Driver
 from .unseen import explain
-from .verdicts import Status, Verdict
+from .workspace import Workspace
 
 
-class Meter(NamedTuple):
-    used: int  # what the whole listing would take
-    limit: int | None
-    unit: str
+class SettingsFile(NamedTuple):
+    path: str  # from a working folder
+    modelled: tuple[str, ...] = ()  # the dotted keys that change the listing
+    reach: tuple[str, ...] = ()  # the dotted keys that run something, approve something or bring in more
+    syntax: Syntax = Syntax.JSON
 
 
-@dataclass(frozen=True, eq=False)
-class Announcement:
-    text: str
-    verdicts: list[Verdict]  # those in the text come in its order
-    meter: Meter
-    roots: Sequence[Place]  # the folders that it read
-    notes: Sequence[str] = ()  # what holds for this text in particular
-    warning: str = ""  # why nothing at all is announced
-    lists: dict[str, list[str]] = field(default_factory=dict)  # other things that the agent reports, by their names
-    resources: list[dict[str, Any]] = field(default_factory=list)  # the mounts, as its API takes them
-    evidence: str = ""  # the agent's, unless this is set
-    version: str = ""
-
-    @cached_property
-    def _best(self) -> dict[tuple[Tree, str], Verdict]:
-        order = list(Status)
-        worst_first = sorted(self.verdicts, key=lambda verdict: order.index(verdict.status))[::-1]
-        return {(verdict.place.mount.tree, verdict.place.real.path): verdict for verdict in worst_first}
-
-    def verdict(self, tree: Tree, real_path: str) -> Verdict:
-        """For a file that links lead to more than once, the best."""
-        return self._best[tree, real_path]
-
-    def switched_off(self, reason: str, warning: str, fix: str, mistake: bool = False) -> "Announcement":
-        """The same, when something keeps the agent from listing anything."""
-        verdicts = [
-            one
-            if one.status == Status.IGNORED
-            else Verdict(one.place, Status.IGNORED, reason, warning, fix, mistake=mistake)
-            for one in self.verdicts
-        ]
-        return replace(self, text="", verdicts=verdicts, meter=self.meter._replace(used=0), warning=f"{warning} {fix}")
+class PluginSupport(NamedTuple):
+    manifests: tuple[str, ...]  # from a plugin's folder, the one that wins first
+    marketplaces: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Agent:
     id: str
     title: str
     version: str  # the one that was checked
-    evidence: str  # recorded or documented
-    folders: tuple[str, ...]  # where it looks in a repository; a skill is installed in the first
+    evidence: Literal["recorded", "documented"]
+    listing: Callable[[Workspace, Any], Announcement]  # with verdicts for the files that it finds
     options: type[Options]
-    listing: Callable[[Sequence[Mount], Any], Announcement]  # with verdicts for the files that it finds
     surroundings: str  # where the text stands in the prompt
     assumptions: tuple[str, ...] = ()
-    folder_options: tuple[str, ...] = ()  # the options that name folders
-    settings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the dotted keys that it reads, by file
 
-    def announce(self, mounts: Sequence[Mount], options: Options) -> Announcement:
+    folders: tuple[str, ...]  # where it looks in a repository; a skill is installed in the first
+    command_folders: tuple[str, ...] = ()
+    folder_options: tuple[str, ...] = ()  # the options that name folders
+    settings: tuple[SettingsFile, ...] = ()
+    plugins: PluginSupport | None = None
+
+    signs: tuple[str, ...] = ()  # paths at a repository's root which show that a team uses it
+    needs_sign: bool = False  # by default it is chosen only by a sign, not by a folder that it shares with others
+    is_fallback: bool = False  # chosen where nothing points to any agent
+
+    reach_reader: Reader | None = None  # how it reads `hooks` and `allowed-tools`, if it obeys them
+    reach_in_skill: dict[str, str] = field(default_factory=dict)  # a skill's files that start servers, and their key
+    driver: Driver | None = None  # how `verify` runs it
+
+    def announce(self, workspace: Workspace, options: Options) -> Announcement:
         """Every file that looks like a skill gets a verdict."""
-        listing = self.listing(mounts, options)
+        listing = self.listing(workspace, options)
         found = {verdict.place.real for verdict in listing.verdicts}
         unseen = [
             explain(mount, lookalike, listing.roots, self.folders)
-            for mount in mounts
+            for mount in workspace.mounts
             for lookalike in mount.lookalikes
-            if Place(mount, lookalike.path) not in found
+            if mount.root / lookalike.path not in found
         ]
         return replace(
             listing,

@@ -1,21 +1,15 @@
 """JavaScript's habits, which five of the agents share."""
 
-import json
 import math
 import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
-
-from ..limits import OverLimit
-from .place import Place
 
 SPACE = "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 DATE = r"\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?"
 _PUNCTUATION = " _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$"
 _ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
-_STRING = r'("(?:[^"\\]|\\.?)*+"?)'  # matched first, so that nothing inside one is touched
 _LETTERS = str.maketrans(
     {"ß": "ss\uffff", "æ": "ae\uffff", "œ": "oe\uffff", "ø": "o\u0338", "ł": "l\uffff", "đ": "d\uffff"}
 )
@@ -70,16 +64,3 @@ def locale_key(text: str) -> tuple[list[int], list[int], list[bool]]:
                 accents.append(0)
                 capitals.append(written.isupper())
     return letters, accents, capitals
-
-
-def read_jsonc(file: Place, is_lenient: bool = False) -> dict[str, Any] | None:
-    """A JSON object with comments, or None. A lenient reader also takes no text, a byte order mark and final commas."""
-    try:
-        text = file.read().decode("utf-8-sig" if is_lenient else "utf-8", "replace") if file.is_file() else "{}"
-        text = re.sub(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda match: match[1] or " ", text, flags=re.S)
-        if is_lenient:
-            text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text, flags=re.S) or "{}"
-        values = json.loads(text)
-    except (ValueError, RecursionError, OverLimit):
-        return None
-    return values if isinstance(values, dict) else None

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..settings import tidy
+from ..skills.layout import Layout
 from ..skills.lookalikes import SKILL_FILE, Lookalike
-from ..skills.manifests import Plugins
-from ..tree import Tree, ancestors, basename, is_within, join, parent
+from ..skills.plugins import Plugins
+from ..tree import Tree, ancestors, basename, join, parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +14,7 @@ class Mount:
     source: str
     path: str  # absolute, such as /workspace/payments
     tree: Tree
+    layout: Layout
     lookalikes: Sequence[Lookalike]
     plugins: Plugins
     web: str | None = None
@@ -94,20 +95,3 @@ class Place:
                 if child.is_folder() and child.real not in seen and enters(child):
                     seen.add(child.real)
                     queue.append(child)
-
-
-def locate(mounts: Sequence[Mount], folder: str) -> Place | None:
-    """A folder named in an option: relative to the first mount, or absolute under any."""
-    path = tidy(folder)
-    if not path.startswith("/"):
-        return None if path.split("/")[0] == ".." else Place(mounts[0], path)
-    inside = (mount for mount in mounts if is_within(path, mount.path))
-    return next((Place(mount, path[len(mount.path) + 1 :]) for mount in inside), None)
-
-
-def locate_all(mounts: Sequence[Mount], *folders: str | None) -> list[Place]:
-    return [place for folder in folders if folder is not None and (place := locate(mounts, folder))]
-
-
-def working_folder(mounts: Sequence[Mount], cwd: str) -> Place:
-    return locate(mounts, cwd) or mounts[0].root

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from ..skills.lookalikes import COMMANDS, SKILL_FILE, Lookalike, is_skill_file, split_at_agent_folder
+from ..skills.lookalikes import SKILL_FILE, Lookalike, is_skill_file
 from ..tree import basename, is_within, join, parent
 from .place import Mount, Place
 from .verdicts import Status, Verdict
@@ -33,9 +33,9 @@ def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders:
         message = "It is a link that leads nowhere, or out of the repository, where the catalog does not follow."
         fix = "Point it at a file in the repository."
         return Verdict(place, Status.IGNORED, "broken-symlink", message, fix, uncertain=True, mistake=True)
-    parts = split_at_agent_folder(path)
+    parts = mount.layout.split(path)
     if lookalike.kind == "command":
-        if root and root.endswith(COMMANDS):
+        if root and mount.layout.is_command(root + "/"):
             message = "Commands end in `.md`, lie outside `node_modules`, and have no SKILL.md beside them."
             return ignored("not-a-command", message, "Rename or move it, if it is meant as a command.", False)
         message = f"It is a Claude Code command, in a folder that this agent does not read: `{parent(path)}`."
@@ -55,12 +55,14 @@ def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders:
         return ignored(reason, message, f"Move it to `{root}/{folder}/{SKILL_FILE}`.")
     make = [] if (mount.root / home).is_folder() else [["mkdir", "-p", home]]
     link = _command(*make, ["ln", "-s", posixpath.relpath("/" + parent(path), "/" + home), f"{home}/{name}"])
-    if not parts and (plugin := mount.plugins.holding(path)):
-        message = f"It ships in the plugin `{plugin}`, and loads where that plugin is installed."
+    if not parts and lookalike.plugins:
+        message = (
+            f"It ships in the plugin `{lookalike.plugins[0].declared_name}`, and loads where that plugin is installed."
+        )
         return ignored("in-plugin", message, "", False)
-    if parts and parts[1] in folders:
+    if parts and parts.folder in folders:
         is_started_here = any(one.mount is mount for one in roots)
-        start = (parts[0] or ".") if is_started_here else join(mount.path, parts[0])
+        start = (parts.above or ".") if is_started_here else join(mount.path, parts.above)
         message = f"It is read only when the agent starts in `{start}`."
         return ignored("other-working-folder", message, f"Start it there, or move the skill to `{proper}`.", False)
     for route in lookalike.routes:

@@ -1,13 +1,13 @@
 """What one agent does with one file, and why."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import TypeVar
 
 from ..limits import OverLimit
-from ..skills.findings import Finding
-from ..skills.front_matter import FrontMatter
+from ..parsing.front_matter import FrontMatter
+from ..rules import Finding
 from .place import Place
 
 T = TypeVar("T")
@@ -31,6 +31,7 @@ class Verdict:
     reason: str  # a stable code
     message: str
     fix: str = ""
+    _: KW_ONLY
     name: str = ""  # what the agent calls it
     line: str = ""  # its entry in the text
     typed: str = ""  # what a person types to call it
@@ -55,7 +56,18 @@ def announced(place: Place, name: str, line: str, cut: str = "", typed: str = ""
     """`cut` says how the description was shortened, if it was."""
     reason, message = ("shortened", f"Listed, but {cut}.") if cut else ("listed", "Listed when the agent starts.")
     fix = "Put what matters first, or shorten the description." if cut else ""
-    return Verdict(place, Status.ANNOUNCED, reason, message, fix, name, line, typed, "", bool(cut), uncertain)
+    return Verdict(
+        place,
+        Status.ANNOUNCED,
+        reason,
+        message,
+        fix,
+        name=name,
+        line=line,
+        typed=typed,
+        shortened=bool(cut),
+        uncertain=uncertain,
+    )
 
 
 def hidden(place: Place, name: str, reason: str, message: str, typed: str = "") -> Verdict:
@@ -76,7 +88,9 @@ def shadowed(place: Place, name: str, winner: Place, uncertain: bool = False) ->
     message = (
         f"`{where}` has the same name, `{name}`, and {'may win: the agent does not say' if uncertain else 'wins'}."
     )
-    return Verdict(place, Status.SHADOWED, "same-name", message, "Rename or remove one.", name, uncertain=uncertain)
+    return Verdict(
+        place, Status.SHADOWED, "same-name", message, "Rename or remove one.", name=name, uncertain=uncertain
+    )
 
 
 class Rejected(Exception):
@@ -87,7 +101,11 @@ class Rejected(Exception):
 
     def verdict(self, place: Place) -> Verdict:
         return Verdict(
-            *(place, Status.IGNORED, self.reason, self.message, self.fix),
+            place,
+            Status.IGNORED,
+            self.reason,
+            self.message,
+            self.fix,
             uncertain=self.uncertain,
             mistake=True,
             rejected_at=self.line,

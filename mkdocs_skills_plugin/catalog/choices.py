@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..agents import AGENTS, Agent, Mount, agent_named
-from ..agents.place import locate
+from ..agents import AGENTS, Agent, Workspace, agent_named, layout
+from ..config import Options, convert
 from ..errors import SkillsError, suggest
-from ..settings import Options, convert
-from ..skills.lookalikes import COMMANDS, agent_folders
 from ..sources import Snapshot
 
 
@@ -14,16 +12,11 @@ def choose_agents(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[A
     """Without names, the agents that read a folder which the sources have: at the top, or failing that anywhere."""
     if names:
         return list(dict.fromkeys(map(agent_named, names)))
-    claude = AGENTS["claude-code"]  # it also reads commands and plugins
-    folders = {folder for snapshot in snapshots for folder in agent_folders(snapshot.tree)}
+    folders = {folder for snapshot in snapshots for folder in layout().folders_in(snapshot.tree)}
     for present in (folders, {"/".join(folder.split("/")[-2:]) for folder in folders}):
-        if agents := [
-            agent
-            for agent in AGENTS.values()
-            if present & {*agent.folders} or (agent is claude and COMMANDS in present)
-        ]:
+        if agents := [agent for agent in AGENTS.values() if present & {*agent.folders, *agent.command_folders}]:
             return agents
-    return [claude]
+    return [agent for agent in AGENTS.values() if agent.is_fallback]
 
 
 def known_to(agent: Agent, values: Mapping[str, object]) -> dict[str, object]:
@@ -38,18 +31,16 @@ def require_known(agents: Sequence[Agent], values: Mapping[str, object]) -> None
         raise SkillsError(f"No chosen agent has the option `{unknown[0]}`. {remedy}")
 
 
-def options_for(
-    agent: Agent, values: Mapping[str, object], mounts: Sequence[Mount], subject: str, check: bool
-) -> Options:
+def options_for(agent: Agent, values: Mapping[str, object], workspace: Workspace, subject: str, check: bool) -> Options:
     """`check` is false for the two sides of a review, either of which may lack a folder that the other has."""
     options = convert(values, agent.options, subject)
     for key in agent.folder_options if check else ():
         value = getattr(options, key)
         for folder in [value] if isinstance(value, str) else value or ():
-            place = locate(mounts, folder)
+            place = workspace.locate(folder)
             if not place or not place.is_folder():
                 raise SkillsError(
-                    f"{subject}: `{key}` names `{folder}`, which is not a folder of {mounts[0].source}. Give a path from"
+                    f"{subject}: `{key}` names `{folder}`, which is not a folder of {workspace.root.mount.source}. Give a path from"
                     " that repository's root, or mount another source and give a path under its mount path."
                 )
     return options

@@ -1,15 +1,15 @@
 """The model that every output reads."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..skills.owners import Owners
 from ..skills.skill import Skill
-from ..sources import Snapshot
+from ..sources import LastChange, Snapshot
 
 
 class Tally(NamedTuple):
@@ -40,18 +40,26 @@ class Scan:
     announcements: dict[Agent, Announcement]
     owners: Owners
     notices: list[str]  # places where skills could be, and which were not read
+    history: dict[str, LastChange]  # by a skill's place
 
     @property
     def label(self) -> str:
         return self.snapshot.source if self.snapshot.folder else f"{self.snapshot.source}@{self.snapshot.ref}"
 
     def verdicts(self, skill: Skill) -> dict[Agent, Verdict]:
-        return {agent: told.verdict(self.mount.tree, skill.path) for agent, told in self.announcements.items()}
+        return {
+            agent: announcement.verdict(self.mount.tree, skill.path)
+            for agent, announcement in self.announcements.items()
+        }
+
+    def last_change(self, skill: Skill) -> LastChange | None:
+        """None where history is too shallow to tell."""
+        return self.history.get(skill.place)
 
     def counts(self, agent: Agent) -> list[Tally]:
         """Of skills, not commands."""
-        told, tree = self.announcements[agent], self.mount.tree
-        return tally(told.verdict(tree, path) for path, skill in self.skills.items() if skill.kind == "skill")
+        announcement, tree = self.announcements[agent], self.mount.tree
+        return tally(announcement.verdict(tree, path) for path, skill in self.skills.items() if skill.kind == "skill")
 
     @cached_property
     def kinds(self) -> Counter[str]:
@@ -69,8 +77,8 @@ class SetupScan:
     announcement: Announcement
 
 
-class Listener(NamedTuple):
-    """An agent as it comes, or a setup of one."""
+class AgentOrSetup(NamedTuple):
+    """Whose verdict it is: an agent with its default options, or a setup."""
 
     agent: str
     title: str
@@ -93,15 +101,30 @@ class Catalog:
     scans: list[Scan]
     setups: list[SetupScan]
 
-    def hearings(self, scan: Scan, skill: Skill) -> dict[Listener, Verdict]:
+    def all_verdicts(self, scan: Scan, skill: Skill) -> dict[AgentOrSetup, Verdict]:
         """A skill's verdict from each agent, and from each setup that mounts it."""
-        return {Listener(agent.id, agent.title): verdict for agent, verdict in scan.verdicts(skill).items()} | {
-            Listener(setup.agent.id, f"setup {setup.name}", setup.name): setup.announcement.verdict(
+        return {AgentOrSetup(agent.id, agent.title): verdict for agent, verdict in scan.verdicts(skill).items()} | {
+            AgentOrSetup(setup.agent.id, f"setup {setup.name}", setup.name): setup.announcement.verdict(
                 scan.mount.tree, skill.path
             )
             for setup in self.setups
             if scan in setup.mounts.values()
         }
+
+    def with_skills(self, changed: Callable[[Scan, Skill], Skill]) -> "Catalog":
+        """The same catalog with more said of each skill, such as what takes the whole catalog to see."""
+        scans = {
+            scan: replace(
+                scan,
+                skills={path: changed(scan, skill) for path, skill in scan.skills.items()},
+                excluded={path: changed(scan, skill) for path, skill in scan.excluded.items()},
+            )
+            for scan in self.scans
+        }
+        setups = [
+            replace(setup, mounts={mount: scans[scan] for mount, scan in setup.mounts.items()}) for setup in self.setups
+        ]
+        return replace(self, scans=list(scans.values()), setups=setups)
 
     @cached_property
     def on_disk(self) -> dict[str, Scan]:

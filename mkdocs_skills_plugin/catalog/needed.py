@@ -1,29 +1,39 @@
 """The files that a catalog reads, so that a remote sends those and no others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from ..agents import AGENTS
+from ..agents import AGENTS, layout
 from ..limits import OverLimit
 from ..skills.bundle import bundled_paths
+from ..skills.lock_file import LOCK_FILE
 from ..skills.lookalikes import candidates
-from ..skills.manifests import LOCK_FILE, MARKETPLACE, PLUGIN_MANIFESTS
 from ..skills.owners import PLACES
+from ..skills.plugins import Plugins
 from ..sources import Snapshot
-from ..tree import Node, join
-
-_AT_ANY_DEPTH = (MARKETPLACE, *PLUGIN_MANIFESTS, *(file for agent in AGENTS.values() for file in agent.settings))
+from ..tree import Mode, Node, basename, join
 
 
-def needed(snapshot: Snapshot) -> Iterator[Node]:
-    tree = snapshot.tree
+def needed(snapshot: Snapshot) -> Iterator[Iterable[Node]]:
+    """In two rounds: links and manifests decide which other files belong to a skill."""
+    names = {basename(file) for file in layout().manifests + layout().marketplaces}
+    yield (
+        node for path, node in snapshot.repository.nodes.items() if node.mode == Mode.LINK or basename(path) in names
+    )
+    yield _contents(snapshot)
+
+
+def _contents(snapshot: Snapshot) -> Iterator[Node]:
+    tree, places = snapshot.tree, layout()
     yield from snapshot.repository.files(join(top, place) for top in (snapshot.root, "") for place in PLACES)
     yield from tree.files([LOCK_FILE])
-    tops = {file.split("/")[0] for file in _AT_ANY_DEPTH}
+    settings = [file.path for agent in AGENTS.values() for file in agent.settings]
+    at_any_depth = [*places.marketplaces, *places.manifests, *settings]
+    tops = {file.split("/")[0] for file in at_any_depth}
     for folder, names in tree.folders.items():
         if tops.intersection(names):
-            yield from tree.files(join(folder, file) for file in _AT_ANY_DEPTH)
-    for lookalike in candidates(tree):
+            yield from tree.files(join(folder, file) for file in at_any_depth)
+    for lookalike in candidates(tree, places, Plugins(tree, places)):
         yield from tree.files([lookalike.path])
         with suppress(OverLimit):
-            yield from tree.files(bundled_paths(tree, lookalike))
+            yield from tree.files(bundled_paths(tree, places, lookalike))

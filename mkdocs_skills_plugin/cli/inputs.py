@@ -6,16 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..agents import agent_named
-from ..catalog import needed
-from ..config import find_config, plugin_settings, read_config
+from ..agents import agent_named, layout
+from ..catalog import Catalog, build_catalog, needed
+from ..config import Settings, Source, find_config, plugin_settings, read_config
 from ..errors import SkillsError, suggest
 from ..limits import Limits, OverLimit
-from ..settings import Settings, Source
-from ..skills.front_matter import Dialect, core_scalar
-from ..skills.lookalikes import split_at_agent_folder
-from ..skills.yaml_nodes import YamlError
+from ..parsing.front_matter import Dialect, core_scalar
+from ..parsing.yaml_nodes import YamlError
 from ..sources import Sources
+from .output import say
 
 
 class Inputs:
@@ -35,13 +34,21 @@ class Inputs:
         site = [Path(str(self.config.get("site_dir") or "site"))] if self.config else []
         return Sources(self.settings, home.resolve(), needed, [path.resolve() for path in (*site, *outputs)])
 
-    def keep_source(self, name: str | None) -> list[str]:
-        """That one, or else the first. Returns the names of all."""
+    def catalog(self, options: Sequence[str]) -> Catalog:
+        values = agent_options(options)
+        with self.sources() as sources:
+            return build_catalog(sources.snapshots(), self.settings, values)
+
+    def of_one_source(self, name: str | None) -> "Inputs":
+        """That one, or else the first."""
         named = self.sources().named()
         if name and name not in named:
             raise SkillsError(f"There is no source `{name}`. {suggest(name, named)}")
-        self.settings = replace(self.settings, sources=(named[name or next(iter(named))],), setups={})
-        return list(named)
+        chosen = name or next(iter(named))
+        if len(named) > 1 and not name:
+            say(f"Using the first source, {chosen}. Choose another with --source.")
+        self.settings = replace(self.settings, sources=(named[chosen],), setups={})
+        return self
 
     def keep_setup(self, name: str) -> None:
         if not (setup := self.settings.setups.get(name)):
@@ -50,9 +57,9 @@ class Inputs:
 
 
 def _source(repo: str) -> Source:
-    if Path(repo).is_dir() and (parts := split_at_agent_folder(Path(repo).absolute().as_posix() + "/")):
+    if Path(repo).is_dir() and (parts := layout().split(Path(repo).absolute().as_posix() + "/")):
         raise SkillsError(
-            f"That folder is in `{parts[1]}`. Agents start from the repository's root: give {parts[0] or '/'}."
+            f"That folder is in `{parts.folder}`. Agents start from the repository's root: give {parts.above or '/'}."
         )
     return Source(repo)
 

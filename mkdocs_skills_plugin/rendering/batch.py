@@ -13,7 +13,7 @@ from threading import Thread
 import msgspec
 
 from ..errors import SkillsError
-from .memory import Memory, key_for
+from .cache import RenderCache, key_for
 from .parts import Job, Rendered
 
 _WORTH_A_WORKER = 40  # files
@@ -23,10 +23,10 @@ _MOST_WORKERS = 8
 class Batch:
     def __init__(self, jobs: Mapping[Hashable, Job], cache: Path) -> None:
         """Jobs are done in the order given, which should be the order in which they are asked for."""
-        self._memory = Memory(cache)
+        self._cache = RenderCache(cache)
         lines = {name: msgspec.json.encode(job) + b"\n" for name, job in jobs.items()}
         self._keys = {name: key_for(line) for name, line in lines.items()}
-        self._known = self._memory.recall(self._keys.values())
+        self._known = self._cache.recall(self._keys.values())
         missing = list({key: lines[name] for name, key in self._keys.items() if key not in self._known}.items())
         self._coming: dict[bytes, Future[bytes]] = {key: Future() for key, _ in missing}
         workers = min(os.cpu_count() or 1, _MOST_WORKERS, -(-len(missing) // _WORTH_A_WORKER))
@@ -53,7 +53,7 @@ class Batch:
                 self._coming[key].set_result(value := zlib.compress(line[1:], 1))
                 if line.startswith(b"1"):
                     fit_to_keep[key] = value
-        self._memory.keep(fit_to_keep)
+        self._cache.keep(fit_to_keep)
 
 
 def _start_worker(share: dict[bytes, bytes]) -> subprocess.Popen[bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ..skills.markdown import BARE_URL, COMMENT, events, unused_definitions
+from ..parsing.markdown import BARE_URL, COMMENT, events, unused_definitions
 from ..text import one_line
 from .html import marked, text
 from .parts import Heading, Image, Link, Rendered, anchor

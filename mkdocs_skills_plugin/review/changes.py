@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..agents import Status, Verdict
-from ..catalog import Catalog, Listener, Scan
-from ..catalog.gate import Breach, skill_breaches
+from ..catalog import AgentOrSetup, Catalog, Scan
+from ..gate import Breach, skill_breaches
 from ..skills.skill import Skill
 from ..tree import is_within
 from . import flags
@@ -22,8 +22,8 @@ class Side(NamedTuple):
     catalog: Catalog
     scan: Scan
 
-    def verdicts(self, skill: Skill | None) -> dict[Listener, Verdict]:
-        return self.catalog.hearings(self.scan, skill) if skill else {}
+    def verdicts(self, skill: Skill | None) -> dict[AgentOrSetup, Verdict]:
+        return self.catalog.all_verdicts(self.scan, skill) if skill else {}
 
     def skills(self) -> dict[str, Skill]:
         """`exclude` cannot take a skill out of a review while an agent is told of it."""
@@ -74,13 +74,13 @@ def _change(base: Side, head: Side, before: Skill | None, after: Skill | None) -
     skill, old, new = after or before, base.version(before), head.version(after)
     assert skill
     were, are = base.verdicts(before), head.verdicts(after)
-    moves = [Move(listener, were.get(listener), are.get(listener)) for listener in are or were]
+    moves = [Move(who, were.get(who), are.get(who)) for who in are or were]
     files = file_changes(old, new)
     kind = _kind(old, new, files)
     found: list[Flag] = []
     if new and (kind != "untouched" or any(move.is_news for move in moves)):
         # What no agent loaded may never have been looked at, so all of it is new.
-        known, changed = (None, file_changes(None, new)) if _wakes(moves) else (old, files)
+        known, changed = (None, file_changes(None, new)) if _starts_to_load(moves) else (old, files)
         found += flags.reach(known, new, changed, moves)
         found += flags.hidden_text(known.skill if known else None, new.skill, changed)
         found += flags.not_reviewed(new.skill) if kind != "untouched" or not known else ()
@@ -115,7 +115,7 @@ def _differs_unread(old: Version, new: Version) -> bool:
     return was != now
 
 
-def _wakes(moves: list[Move]) -> bool:
+def _starts_to_load(moves: list[Move]) -> bool:
     return {move.states[0] for move in moves} == {"ignored"} and bool(
         {move.states[1] for move in moves} - {"ignored", "absent"}
     )
@@ -132,5 +132,5 @@ def _introduced(base: Side, head: Side, change: Change) -> Iterator[Breach]:
     yield from (Breach(word, source, skill.path, flag.message) for flag in change.flags for word in flag.fires)
     if not change.before:
         yield Breach("added", source, skill.path, f"A new {skill.kind}, `{skill.name}`.")
-    elif _wakes(change.moves):
+    elif _starts_to_load(change.moves):
         yield Breach("added", source, skill.path, f"No agent loaded `{skill.name}` before. Now one does.")

@@ -4,12 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ..agents import Status
-from ..agents.claude_code.reader import READER
-from ..agents.codex.entry import POLICY_FILE
+from ..agents import AGENTS, Status
 from ..limits import OverLimit
-from ..skills.fields import Field
-from ..skills.markdown import Hidden, external_links, invisible
+from ..parsing.fields import Field
+from ..parsing.markdown import Hidden, external_links, invisible
 from ..skills.owners import Owners
 from ..skills.skill import Skill, tools_in
 from ..text import code_span, series
@@ -105,16 +103,17 @@ def symlinks(version: Version) -> dict[str, str]:
 
 
 def _readings(version: Version | None, key: str) -> list[Field]:
-    """A key as its page shows it, and as Claude Code reads it: a crafted fence can make the two differ."""
+    """A key as its page shows it, and as each agent that obeys it reads it: a crafted fence can make them differ."""
     if not version:
         return []
     document = version.skill.document
     try:
         text = version.tree.read(version.skill.path).decode("utf-8-sig", "replace") if document.digest else ""
-        theirs = READER.read(text, version.tree.limits).fields.get(key)
+        readers = [agent.reach_reader for agent in AGENTS.values() if agent.reach_reader]
+        theirs = [reader.read(text, version.tree.limits).fields.get(key) for reader in readers]
     except OverLimit:
-        theirs = None
-    return [*filter(None, [document.fields.get(key)]), *([Field(theirs, 1)] if theirs else [])]
+        theirs = []
+    return [*filter(None, [document.fields.get(key)]), *(Field(value, 1) for value in theirs if value)]
 
 
 def _tools(version: Version | None) -> list[str]:
@@ -136,8 +135,10 @@ def _scripts(after: Version, files: list[FileChange]) -> Iterator[Flag]:
                 yield Flag("executable", f"{age} executable {code_span(file.name)}.", _REACH, file.path)
             elif _SCRIPT.search(file.name) or data.startswith(b"#!"):
                 yield Flag("script", f"{age} script {code_span(file.name)}.", _REACH, file.path)
-            elif file.name == POLICY_FILE and b"dependencies" in data:
-                yield Flag("hooks", f"{age} `{POLICY_FILE}`, which names tool servers for Codex.", _REACH, file.path)
+            for agent in AGENTS.values():
+                if (key := agent.reach_in_skill.get(file.name)) and key.encode() in data:
+                    message = f"{age} `{file.name}`, which names tool servers for {agent.title}."
+                    yield Flag("hooks", message, _REACH, file.path)
 
 
 def _urls(version: Version | None) -> set[str]:

@@ -33,17 +33,17 @@ def _losses(review: Review) -> list[str]:
     for change in review.changes:
         for (before, after), moves in change.grouped_moves().items():
             if (moves[0].is_loss and after not in ("hidden", "deferred")) or change.kind == "untouched":
-                listeners = series([move.listener.title for move in moves])
-                groups.setdefault(
-                    (after not in ("capped", "shadowed", "ignored"), before, after, listeners), []
-                ).append(change)
+                agents = series([move.who.title for move in moves])
+                groups.setdefault((after not in ("capped", "shadowed", "ignored"), before, after, agents), []).append(
+                    change
+                )
     sentences = []
-    for (_, before, after, listeners), changes in sorted(groups.items())[:3]:
+    for (_, before, after, agents), changes in sorted(groups.items())[:3]:
         untouched = sum(change.kind == "untouched" for change in changes)
         some = f" ({untouched} of them not edited)" if untouched else ""
         who = ", which nobody edited," if untouched == len(changes) else some
         verb = "goes" if len(changes) == 1 else "go"
-        sentences.append(f"{_names(changes, _NAMED)}{who} {verb} from {before} to {after} in {listeners}.")
+        sentences.append(f"{_names(changes, _NAMED)}{who} {verb} from {before} to {after} in {agents}.")
     return sentences
 
 

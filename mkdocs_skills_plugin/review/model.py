@@ -6,8 +6,8 @@ from posixpath import commonpath
 from typing import Literal, NamedTuple
 
 from ..agents import Verdict
-from ..catalog import Listener, Scan
-from ..catalog.gate import Breach
+from ..catalog import AgentOrSetup, Scan
+from ..gate import Breach
 from ..skills.skill import Skill
 from ..text import series, tokens
 
@@ -33,7 +33,7 @@ class FileChange(NamedTuple):
 
 
 class Move(NamedTuple):
-    listener: Listener
+    who: AgentOrSetup
     before: Verdict | None
     after: Verdict | None
 
@@ -71,7 +71,7 @@ class Change:
     before: Skill | None
     after: Skill | None
     skill: Skill  # as it is after, or was before
-    moves: list[Move]  # one for each listener
+    moves: list[Move]  # one for each who
     flags: list[Flag]
     problems: list[Flag]  # verdicts and findings that are new
     files: list[FileChange]
@@ -79,7 +79,7 @@ class Change:
     owners: tuple[str, ...]  # by the base's CODEOWNERS
 
     def grouped_moves(self) -> dict[tuple[str, str], list[Move]]:
-        """The changes of status, with the listeners that agree together."""
+        """The changes of status, with the agents that agree together."""
         groups: dict[tuple[str, str], list[Move]] = {}
         for move in self.moves:
             if move.states[0] != move.states[1]:
@@ -88,7 +88,7 @@ class Change:
 
     def move_phrases(self) -> list[str]:
         return [
-            f"{'' if before == 'absent' else before + ' → '}{after} in {series([move.listener.title for move in moves])}"
+            f"{'' if before == 'absent' else before + ' → '}{after} in {series([move.who.title for move in moves])}"
             for (before, after), moves in (self.grouped_moves().items() if self.after else ())
         ]
 

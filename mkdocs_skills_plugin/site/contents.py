@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote
 from markupsafe import Markup
 
 from ..catalog import Catalog, Scan
+from ..parsing.document import FENCE
+from ..parsing.markdown import is_external
 from ..rendering.batch import Batch
 from ..rendering.html import marked, text
 from ..rendering.parts import Heading, Image, Job, Link, anchor
 from ..skills.bundle import BundledFile, link_target
-from ..skills.document import FENCE
-from ..skills.markdown import is_external
 from ..skills.skill import Skill
 from ..text import decode, is_binary
 from ..tree import basename, join

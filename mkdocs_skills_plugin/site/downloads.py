@@ -114,8 +114,12 @@ def _index_names(packed: list[tuple[Scan, Skill]]) -> dict[Skill, str]:
     late: dict[str, str] = {}
     taken = set()
     for key, (scan, skill) in first.items():
-        is_valid = not any(finding.code in ("spec-yaml", "spec-front-matter", "encoding") for finding in skill.findings)
-        if is_valid and skill.document.value("name") and skill.description and len(skill.files) < _INSTALLER_MOST_FILES:
+        if (
+            skill.document.is_well_formed
+            and skill.document.value("name")
+            and skill.description
+            and len(skill.files) < _INSTALLER_MOST_FILES
+        ):
             if (name := _own_name(skill)) in taken:
                 late[key] = f"{skill.plugin or scan.snapshot.source}-{name}"
             else:

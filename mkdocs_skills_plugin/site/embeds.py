@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ..agents import AGENTS, Status
 from ..errors import SkillsError, suggest
 from ..rendering.parts import anchor
-from . import Site
+from .build import Site
 from .rows import Row
 from .urls import precedence, rooted
 
@@ -106,7 +106,12 @@ def _announcement(site: Site, name: str, filters: dict[str, str]) -> dict[str, o
     catalog = site.catalog
     for setup in catalog.setups:
         if setup.name == name:
-            return {"agent": setup.agent, "told": setup.announcement, "url": site.urls.setup(setup), "label": name}
+            return {
+                "agent": setup.agent,
+                "announcement": setup.announcement,
+                "url": site.urls.setup(setup),
+                "label": name,
+            }
     agents = {agent.id: agent for agent in catalog.agents}
     if name in AGENTS and name not in agents:
         raise SkillsError(f"The catalog does not ask {name}. Add it to the plugin's `agents`.")
@@ -122,7 +127,7 @@ def _announcement(site: Site, name: str, filters: dict[str, str]) -> dict[str, o
             agent = agents[name]
             return {
                 "agent": agent,
-                "told": scan.announcements[agent],
+                "announcement": scan.announcements[agent],
                 "url": site.urls.announcement(scan, agent),
                 "label": scan.label,
             }

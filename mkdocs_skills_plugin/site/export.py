@@ -10,7 +10,8 @@ from ..errors import SkillsError
 from ..progress import progress
 from ..rendering.html import inert, text
 from ..text import one_line
-from . import Page, Site
+from .build import Site
+from .page import Page
 
 _MANIFEST = ".skills-export"  # what the last export wrote, and so what this one may replace
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ..agents import Status
+from ..agents import Status, layout
 from ..catalog import Catalog, Scan
-from ..skills.lookalikes import split_at_agent_folder
 from ..skills.skill import Skill
 
 
@@ -51,7 +50,7 @@ def _tour(scan: Scan) -> Tour:
 
 
 def _group(skill: Skill) -> tuple[int, str]:
-    parts = split_at_agent_folder(skill.routes[0])
+    parts = layout().split(skill.routes[0])
     if skill.kind == "command":
         return 4, "Commands"
     if skill.plugin:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..agents import Agent, Status, Verdict
 from ..catalog import Catalog, Scan
 from ..review import Review
-from ..skills.findings import Severity
+from ..rules import Severity
 from ..skills.skill import Skill
 
 
@@ -101,7 +101,7 @@ def rows(scans: Iterable[Scan], marks: dict[Skill, str]) -> list[Row]:
             known = versions.setdefault((scan.snapshot.source, skill.path), {})
             verdicts = scan.verdicts(skill)
             key = (
-                skill.document.digest,
+                skill.digest,
                 skill.owners,
                 skill.findings,
                 *((v.status, v.message) for v in verdicts.values()),

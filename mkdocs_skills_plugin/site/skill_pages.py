@@ -40,7 +40,6 @@ class SkillPages:
         for scan in self._catalog.scans:
             snapshot = scan.snapshot
             siblings = [other for other in self._catalog.scans if other.snapshot.source == snapshot.source]
-            history = snapshot.last_changes({skill.place for skill in scan.skills.values()})
             for skill in scan.skills.values():
                 leaves = [self._leaf(scan, skill, file) for file in skill.files]
                 is_committed = all(map(snapshot.is_committed, (skill.path, *(file.path for file in skill.files))))
@@ -51,7 +50,7 @@ class SkillPages:
                     "package": self._downloads.packages.get(skill),
                     "refs": [(other, other.skills[skill.path]) for other in siblings if skill.path in other.skills],
                     "setups": [setup for setup in self._catalog.setups if scan in setup.mounts.values()],
-                    "last_change": history.get(skill.place),
+                    "last_change": scan.last_change(skill),
                     "is_committed": is_committed,
                     "file_pages": {leaf.file.name: leaf.page for leaf in leaves if leaf.page},
                     "tree": _nested(leaves),

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from ..agents import Agent
 from ..catalog import Catalog, Scan, SetupScan
-from ..skills.lookalikes import split_at_agent_folder
 from ..skills.skill import Skill
 from ..tree import join
 
@@ -39,8 +38,7 @@ def unique_slugs(
 
 def precedence(skill: Skill) -> tuple[bool, bool, bool, int, str]:
     """Who has the first claim on a name: a skill that agents read at the top, before its copies elsewhere."""
-    is_at_top = any(parts and not parts[0] for parts in map(split_at_agent_folder, skill.routes))
-    return skill.kind != "skill", not is_at_top, slug(skill.stem) != skill.stem, skill.path.count("/"), skill.path
+    return skill.kind != "skill", not skill.is_at_top, slug(skill.stem) != skill.stem, skill.path.count("/"), skill.path
 
 
 class Urls:

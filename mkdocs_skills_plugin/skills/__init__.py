@@ -1,1 +1,1 @@
-"""Bytes become skills: front matter, bundled files and findings. Nothing here knows one agent from another."""
+"""What a repository holds: skills, their files, plugins and owners. Nothing here knows one agent from another."""

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..limits import OverLimit
+from ..parsing.document import over_limit
+from ..rules import Finding, Rule
 from ..tree import Mode, Tree, basename, join, parent
-from .document import over_limit
-from .findings import Finding, Severity
-from .lookalikes import Lookalike, is_skill_file, split_at_agent_folder
+from .layout import Layout
+from .lookalikes import Lookalike, is_skill_file
 
 _CONVENTIONAL = ("scripts", "references", "assets")
 
@@ -30,12 +31,12 @@ def folder_of(tree: Tree, lookalike: Lookalike) -> str | None:
     return tree.resolve(parent(lookalike.entrance))
 
 
-def bundled_paths(tree: Tree, lookalike: Lookalike) -> list[str]:
+def bundled_paths(tree: Tree, layout: Layout, lookalike: Lookalike) -> list[str]:
     """Found by names alone. A SKILL.md at the top of a repository, or of an agent's folder, does not bundle it all."""
     if (folder := folder_of(tree, lookalike)) is None:
         return []
-    parts = split_at_agent_folder(join(folder, "x"))
-    tops = [join(folder, name) for name in _CONVENTIONAL] if not folder or (parts and parts[2] == "x") else [folder]
+    parts = layout.split(join(folder, "x"))
+    tops = [join(folder, name) for name in _CONVENTIONAL] if not folder or (parts and parts.inside == "x") else [folder]
     own = join(folder, basename(lookalike.entrance))
     most = tree.limits.skill_files
     paths = list(islice((path for top in tops for path in tree.walk(top) if path != own), most + 1))
@@ -45,19 +46,19 @@ def bundled_paths(tree: Tree, lookalike: Lookalike) -> list[str]:
 
 
 def read_bundle(
-    tree: Tree, lookalike: Lookalike, is_excluded: Callable[[str], bool]
+    tree: Tree, layout: Layout, lookalike: Lookalike, is_excluded: Callable[[str], bool]
 ) -> tuple[tuple[BundledFile, ...], list[Finding]]:
     """The files, and a finding for each that is missing from them."""
     folder, limits = folder_of(tree, lookalike), tree.limits
     files, problems = [], []
     try:
-        for path in bundled_paths(tree, lookalike):
+        for path in bundled_paths(tree, layout, lookalike):
             name, real = path[len(folder) + 1 :] if folder else path, tree.resolve(path) or path
             if is_excluded(path) or is_excluded(real):
                 continue
             if not (node := tree.file(path)):
                 message = f"`{name}` is a submodule, or a link that leads nowhere or out of the repository."
-                problems.append(Finding("broken-symlink", Severity.WARNING, message, "Commit the file itself."))
+                problems.append(Finding(Rule.BUNDLED_SYMLINK, message, "Commit the file itself."))
             elif (size := tree.size(path)) > limits.file_size:
                 problems.append(over_limit(OverLimit(f"`{name}` is left out: it", "file_size", limits.file_size)))
             else:

@@ -2,32 +2,44 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
+from ..parsing.data_files import mapping
+from ..parsing.document import Document
+from ..parsing.fields import Field
+from ..rules import Finding
 from ..text import one_line
 from ..tree import join, parent
 from .bundle import BundledFile
-from .document import Document
-from .fields import Field
-from .findings import Finding
-from .manifests import mapping
+from .lock_file import Origin
+from .lookalikes import Kind
+from .plugins import Plugin
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Skill:
     path: str  # the real one
     routes: tuple[str, ...]
-    kind: Literal["skill", "command"]
+    kind: Kind
     folder: str | None
     stem: str  # the name that its place gives it
     document: Document
     files: tuple[BundledFile, ...]
     references: dict[str, Document]  # its bundled Markdown, by name
-    is_whole: bool  # false if a limit or a broken link kept a file out
-    plugin: str | None
+    left_out: tuple[Finding, ...]  # for each file that a limit or a broken link kept out of `files`
+    digest: str  # equal for two skills only if all their files are
+    plugins: tuple[Plugin, ...]  # those that ship it
+    is_at_top: bool  # in an agent's folder at the repository's root
     owners: tuple[str, ...]
-    installed_from: str | None
-    findings: tuple[Finding, ...] = ()
+    origin: Origin | None  # by the installer's lock file
+    findings: tuple[Finding, ...] = ()  # added once the catalog is whole, the gravest first
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.left_out
+
+    @property
+    def plugin(self) -> str | None:
+        return self.plugins[0].declared_name if self.plugins else None
 
     @property
     def name(self) -> str:

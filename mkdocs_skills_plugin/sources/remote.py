@@ -15,9 +15,9 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
+from ..config import Source
 from ..errors import SkillsError
 from ..limits import Limits
-from ..settings import Source
 from ..tree import Node
 from .git import Git, GitError, GitTimeout
 from .urls import Address

@@ -4,44 +4,32 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
-from typing import NamedTuple
+from typing import Any
 
-from ..agents import Agent, Announcement, xml_listing
-from ..agents.claude_code.budget import BUNDLED
-from ..text import count, one_line, reveal, series, unheeded
-
-_XML_ENTRY = re.compile(r"  <skill>\n    <name>(.*?)</name>\n.*?</location>\n  </skill>", re.S)
-_LINE_ENTRY = re.compile(r"^(?:- (.*?)(?: \([^ ()]+\))?(?:: .*)?|.+)$", re.M)
+from ..agents import Agent, Announcement
+from ..agents.driver import Driver
+from ..text import count, one_line, reveal, series, without_ci_commands
 
 
-class Entry(NamedTuple):
-    name: str
-    text: str
+def listing_in(request: Any, driver: Driver) -> tuple[str, str]:
+    """The block with the vendor's prose, and without. Both are empty if none was sent."""
+    texts = _strings([value for key, value in request.items() if key != "tools"])
+    match = next(filter(None, (re.search(driver.pattern, text, re.S) for text in texts)), None)
+    return (match[0], match[1]) if match else ("", "")
 
 
-def entries(text: str) -> list[Entry]:
-    pattern = _XML_ENTRY if text.startswith("<available_skills>") else _LINE_ENTRY
-    return [Entry(match[1] or "", match[0]) for match in pattern.finditer(text)]
-
-
-def without_bundled(agent: Agent, text: str, predicted: Announcement, mount_path: str) -> tuple[str, list[str]]:
-    """The repository's part of a listing, and the names of the agent's own skills."""
-    found = entries(text)
-    if agent.id == "claude-code":  # its own come last, and no entry has a path
-        listed = {verdict.name for verdict in predicted.verdicts if verdict.line}
-        known = {name for one in predicted.verdicts for name in (one.name, one.place.parent.name, one.place.name[:-3])}
-        ours = listed | (known - {"", *BUNDLED})
-        end = max((index + 1 for index, entry in enumerate(found) if entry.name in ours), default=0)
-        return "\n".join(entry.text for entry in found[:end]), [entry.name for entry in found[end:] if entry.name]
-    bundled = [entry for entry in found if "<location>" in entry.text and f"<location>{mount_path}/" not in entry.text]
-    if bundled:
-        text = xml_listing.block(entry.text for entry in found if entry not in bundled)
-    return text, [entry.name for entry in bundled]
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 @dataclass(frozen=True)
 class Outcome:
     agent: Agent
+    driver: Driver
     version: str
     predicted: Announcement
     block: str  # as it was sent
@@ -57,12 +45,12 @@ class Outcome:
         uncertain = {
             verdict.name or verdict.place.parent.name for verdict in self.predicted.verdicts if verdict.uncertain
         }
-        sent, ours = entries(self.text), entries(self.predicted.text)
+        sent, ours = self.driver.entries(self.text), self.driver.entries(self.predicted.text)
         certain = [[entry for entry in side if entry.name not in uncertain] for side in (sent, ours)]
         return sent != ours and certain[0] == certain[1]
 
     def report(self, show: bool) -> str:
-        return unheeded("".join(f"{line}\n" for line in self._lines(show)))
+        return without_ci_commands("".join(f"{line}\n" for line in self._lines(show)))
 
     def _lines(self, show: bool) -> Iterator[str]:
         yield f"{self.agent.title} {self.version} (the rules were checked against {self.predicted.version})"
@@ -76,5 +64,6 @@ class Outcome:
             yield from unified_diff(next(sides), next(sides), "predicted", "sent", n=2, lineterm="")
         if self.bundled:
             yield one_line(f"Not compared, as the agent's own: {series(self.bundled)}.")
-        if self.agent.id == "claude-code" and (new := [name for name in self.bundled if name not in BUNDLED]):
+        counted = self.driver.budgeted
+        if counted and (new := [name for name in self.bundled if name not in counted]):
             yield one_line(f"The budget does not yet count {series(new)}, so the real cut may come earlier.")

@@ -8,20 +8,15 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import Any
 
+from ..agents.driver import Launch
 from ..errors import SkillsError
 from ..text import one_line
-
-
-class Launch(NamedTuple):
-    arguments: list[str]
-    environment: dict[str, str]
-    stdin: str = ""
 
 
 @contextmanager
@@ -63,10 +58,11 @@ def empty_environment(home: Path, url: str) -> dict[str, str]:
 
 def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable[[], bool] = lambda: False) -> str:
     """Until it ends, is done or runs out of time. Returns what it printed. Its whole process group is stopped."""
-    with TemporaryFile() as stdin, TemporaryFile() as output:
+    with TemporaryFile() as stdin, TemporaryFile() as output, ExitStack() as stack:
         stdin.write(launch.stdin.encode())
         stdin.seek(0)
-        process = _start([program, *launch.arguments], cwd, launch.environment, stdin, output)
+        streams = [stack.enter_context(_terminal())] * 2 if launch.needs_terminal else [stdin.fileno(), output.fileno()]
+        process = _start([program, *launch.arguments], cwd, launch.environment, *streams)
         deadline = time.monotonic() + seconds
         try:
             while process.poll() is None and not is_done():
@@ -83,8 +79,27 @@ def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable
         return one_line(output.read().decode(errors="replace")[-400:])
 
 
+@contextmanager
+def _terminal() -> Iterator[int]:
+    """For an agent that behaves otherwise without one. What it draws is thrown away."""
+    import termios  # not on Windows
+
+    def drain() -> None:
+        with suppress(OSError), open(ours, "rb", 0) as screen:
+            while screen.read(65536):
+                pass
+
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(ours, (40, 120))
+    threading.Thread(target=drain, daemon=True).start()
+    try:
+        yield theirs
+    finally:
+        os.close(theirs)
+
+
 def _start(
-    command: list[str], cwd: Path, environment: dict[str, str], stdin: IO[bytes], output: IO[bytes]
+    command: list[str], cwd: Path, environment: dict[str, str], stdin: int, output: int
 ) -> subprocess.Popen[bytes]:
     if os.name != "posix":
         raise SkillsError("`verify` needs Linux or macOS. On Windows, run it in WSL.")

@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 import shutil
-import tomllib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,15 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import Agent, Mount
-from ..agents.codex.entry import POLICY_FILE, policy
-from ..agents.javascript import read_jsonc
+from ..agents.agent import SettingsFile
 from ..agents.place import Place
 from ..limits import OverLimit
-from ..settings import tidy
-from ..skills.lookalikes import HOMES, is_skill_file, split_at_agent_folder
-from ..skills.manifests import PLUGIN_MANIFESTS, mapping, read_json, strings
+from ..parsing.data_files import Syntax, mapping, read_data, strings
+from ..skills.lookalikes import is_skill_file
 from ..sources.git import Git
-from ..tree import Tree, ancestors, basename, join, parent
+from ..tree import Tree, ancestors, basename, join, parent, tidy
 
 _MANIFEST_KEYS: tuple[str, ...] = ("name", "skills", "commands")
 _SUBAGENTS = ("agent", "agents", "mode", "modes")  # Markdown files that configure an agent
@@ -34,8 +31,7 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
     Git(repo, GIT_DIR=str(repo / ".git")).run("init", "--quiet", "--template=")
     routes = [route for lookalike in mount.lookalikes for route in lookalike.routes]
     for home in homes:
-        manifest = read_json(tree, join(home, ".claude-plugin/plugin.json")) or {}
-        for commands in (join(home, tidy(path)) for path in ["commands", *strings(manifest.get("commands"))]):
+        for commands in [join(home, "commands"), *mount.plugins.at(home).paths("commands")]:
             routes += (
                 path
                 for path in [commands, *tree.walk(commands)]
@@ -43,33 +39,26 @@ def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[st
             )
     for route in routes:
         _copy(tree, repo, route)
-        if is_skill_file(route) and agent.id == "codex":
-            _copy_policy(mount.root / parent(route) / POLICY_FILE, repo)
+        extras = agent.driver.beside_skill(mount.root / route) if agent.driver and is_skill_file(route) else {}
+        for path, data in ((join(parent(route), name), data) for name, data in extras.items()):
+            _write(_place(tree, repo, parent(path)) / basename(path), data)
     for path in tree.nodes:  # a second link to a folder is on no route
-        if split_at_agent_folder(path + "/") and tree.is_folder(path):
+        if mount.layout.split(path + "/") and tree.is_folder(path):
             _place(tree, repo, path)
     above = dict.fromkeys(folder for route in [*routes, *homes] for folder in ancestors(tree.resolve(route) or ""))
-    settings = {join(folder, file): _MANIFEST_KEYS for folder in above for file in PLUGIN_MANIFESTS}
-    settings |= {join(folder, file): keys for folder in ancestors(cwd) for file, keys in agent.settings.items()}
-    settings |= {join(home, "settings.json"): keys for home in homes for keys in agent.settings.values()}
-    for path, keys in settings.items():
+    modelled = [file for file in agent.settings if file.modelled]
+    settings = {
+        join(folder, file): SettingsFile(file, _MANIFEST_KEYS) for folder in above for file in mount.layout.manifests
+    }
+    settings |= {join(folder, file.path): file for folder in ancestors(cwd) for file in modelled}
+    settings |= {join(home, basename(file.path)): file for home in homes for file in modelled}
+    for path, file in settings.items():
         with suppress(OverLimit):
             if tree.file(path):
-                _write(_place(tree, repo, parent(path)) / basename(path), _only(keys, mount.root / path))
-    for holder in [*(join(folder, home) for folder in ancestors(cwd) for home in HOMES), *homes]:
+                _write(_place(tree, repo, parent(path)) / basename(path), _only(file, mount.root / path))
+    for holder in [*(join(folder, home) for folder in ancestors(cwd) for home in mount.layout.homes), *homes]:
         for unsafe in (repo / holder / name for name in _SUBAGENTS):
             unsafe.unlink() if unsafe.is_symlink() else shutil.rmtree(unsafe, ignore_errors=True)
-
-
-def _copy_policy(file: Place, repo: Path) -> None:
-    """Codex's own verdict on the file is what is checked, so it is copied as written, unless it names tool servers."""
-    with suppress(OverLimit):
-        if file.is_file():
-            is_implicit, is_for_codex = policy(file.parent)
-            rules = {"allow_implicit_invocation": is_implicit, "products": ["codex" if is_for_codex else "chatgpt"]}
-            is_plain = not re.search(rb"dependencies|\\", file.read())
-            data = file.read() if is_plain else json.dumps({"policy": rules}).encode()
-            _write(_place(file.mount.tree, repo, file.parent.path) / file.name, data)
 
 
 def _copy(tree: Tree, repo: Path, route: str) -> None:
@@ -100,14 +89,15 @@ def _write(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _only(keys: tuple[str, ...], file: Place) -> bytes:
+def _only(settings: SettingsFile, file: Place) -> bytes:
     """A settings file with only these dotted keys. One that does not parse stays one that does not."""
-    if (values := _parsed(file)) is None:
+    keys = settings.modelled
+    if (values := read_data(file.mount.tree, file.path, settings.syntax)) is None:
         return b"{"
-    if isinstance(values.get("skills"), list) and "skills.paths" in keys:  # OpenCode's short form
+    if isinstance(values.get("skills"), list) and "skills.paths" in keys:  # a short form
         values["skills"] = {"paths": values["skills"]}
     kept = {dotted: value for dotted in keys for value in _picked(dotted, values)}
-    if file.name.endswith(".toml"):
+    if settings.syntax is Syntax.TOML:
         return "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in kept.items()).encode()
     nested: dict[str, Any] = {}
     for dotted, value in kept.items():
@@ -116,22 +106,13 @@ def _only(keys: tuple[str, ...], file: Place) -> bytes:
     return BOM_UTF8 * file.read().startswith(BOM_UTF8) + json.dumps(nested).encode()  # some agents refuse the mark
 
 
-def _parsed(file: Place) -> dict[str, Any] | None:
-    if file.name.endswith(".toml"):
-        try:
-            return tomllib.loads(file.text())
-        except (ValueError, RecursionError):
-            return None
-    if file.name.startswith("opencode") or file.parent.name == ".gemini":
-        return read_jsonc(file, is_lenient=file.name.startswith("opencode"))
-    return read_json(file.mount.tree, file.path)
-
-
 def _picked(dotted: str, values: dict[str, Any]) -> Iterator[Any]:
     """The key's value, if it has one that reaches nothing outside the repository."""
     *tables, key = dotted.split(".")
     holder = reduce(lambda holder, table: mapping(holder.get(table)), tables, values)
-    if key not in holder or re.search("{(file|env):", json.dumps(holder[key], default=str)):  # OpenCode fills those in
+    if key not in holder or re.search(
+        "{(file|env):", json.dumps(holder[key], default=str)
+    ):  # an agent may fill those in
         return
     if key in ("paths", "skills", "commands"):
         yield [path for path in strings(holder[key]) if not tidy(path).startswith(("/", "..", "~"))]

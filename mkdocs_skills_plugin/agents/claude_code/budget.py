@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .settings import Settings
+from .settings import ClaudeSettings
 
 # The width of each bundled entry. All but the last two keep their description whatever the budget.
 BUNDLED = {
@@ -39,7 +39,7 @@ class Widths(NamedTuple):
     short: int
 
 
-def bundled_widths(settings: Settings, is_listed: Callable[[str], bool]) -> list[Widths]:
+def bundled_widths(settings: ClaudeSettings, is_listed: Callable[[str], bool]) -> list[Widths]:
     widths = []
     for name, full in BUNDLED.items():
         is_plugin = name == "plugin-authoring"

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...settings import tidy
+from ...parsing.data_files import strings
 from ...skills.lookalikes import SKILL_FILE, is_skill_file
-from ...skills.manifests import read_json, strings
-from ...tree import is_within
+from ...skills.plugins import Manifest
+from ...tree import is_within, tidy
 from ..javascript import locale_key
 from ..place import Place
+
+MANIFEST = ".claude-plugin/plugin.json"
 
 
 class Found(NamedTuple):
@@ -62,10 +64,9 @@ def plugin_name(name: str) -> str:
 
 
 def _plugin(folder: Place) -> Iterator[Found]:
-    file = folder / ".claude-plugin/plugin.json"
-    manifest = read_json(folder.mount.tree, file.path) if file.is_file() else {"name": folder.name}
-    fault = _fault(manifest) if file.is_file() else ""
-    manifest = manifest or {}
+    file = folder.mount.plugins.at(folder.path).manifests.get(MANIFEST)
+    manifest = file.values if file and file.is_valid else {}
+    fault = _fault(file) if file else ""
     plugin = "".join(strings(manifest.get("name"))) or folder.name
     found: list[Found] = []
     for place in _inside(folder, manifest.get("commands", "commands")):
@@ -87,8 +88,9 @@ def _inside(folder: Place, paths: object) -> list[Place]:
     return [folder / path for path in map(tidy, strings(paths)) if not path.startswith(("/", ".."))]
 
 
-def _fault(manifest: dict[str, Any] | None) -> str:
-    if manifest is None:
+def _fault(file: Manifest) -> str:
+    manifest = file.values
+    if not file.is_valid:
         return "its manifest is not valid JSON"
     if not isinstance(name := manifest.get("name"), str) or not name or " " in name:
         return "its manifest needs a `name` without spaces"

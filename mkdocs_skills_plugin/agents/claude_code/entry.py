@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from ...skills.findings import Finding, Severity
-from ...skills.manifests import strings
-from ...skills.yaml_nodes import YamlError
+from ...parsing.data_files import strings
+from ...parsing.yaml_nodes import YamlError
+from ...rules import Finding, Rule
 from ...text import encodable, one_line
 from ..javascript import SPACE, head, is_yes, length, string, trim
 from ..verdicts import Rejected
@@ -87,8 +87,8 @@ def _losses(block: str | None, error: YamlError | None, text: str) -> tuple[Find
     given = f"Its entry reads “{one_line(text, 80)}”."
     if error:
         message = f"Claude Code cannot parse the front matter, and loses every key. {given}"
-        return (Finding("front-matter-lost", Severity.ERROR, message, "Mend the YAML.", error.line + 2),)
+        return (Finding(Rule.FRONT_MATTER_LOST, message, "Mend the YAML.", error.line + 2),)
     if block and not block.endswith("\n"):
         message = f"Claude Code ends the front matter at the first `---`, even inside a line. {given}"
-        return (Finding("front-matter-lost", Severity.ERROR, message, "Remove the dashes.", block.count("\n") + 2),)
+        return (Finding(Rule.FRONT_MATTER_LOST, message, "Remove the dashes.", block.count("\n") + 2),)
     return ()

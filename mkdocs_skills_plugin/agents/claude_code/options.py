@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
+from ...config import Options
 from ...limits import Positive
-from ...settings import Options
 
 # What the Python SDK refuses in its `skills` allowlist.
 _REFUSED = re.compile(r"^\s*$|^\s|\s$|[(),\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff]|^\*$|[: ]\*$|^/|\\\\|\\$")

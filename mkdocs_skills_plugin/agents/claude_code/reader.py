@@ -3,8 +3,8 @@
 import re
 
 from ...limits import Limits, OverLimit
-from ...skills.front_matter import Dialect, Reader
-from ...skills.yaml_nodes import YamlError, parse
+from ...parsing.front_matter import Dialect, Reader
+from ...parsing.yaml_nodes import YamlError, parse
 
 _PAIR = re.compile(r"(?m)^([A-Za-z_-]+):[^\S\r\n]++([^\r\n\u2028\u2029]+)$")  # so no line that ends in CRLF
 # Quotes could change what this means: a comment, anchor, alias, tag or block, or a value that may run on.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from ...limits import Positive
-from ...skills.manifests import mapping, read_json, strings
+from ...parsing.data_files import mapping, read_data, strings
 from ..javascript import is_yes
 from ..place import Place
 from .options import ClaudeOptions
@@ -42,7 +42,7 @@ class _Valid(msgspec.Struct, rename="camel"):
 
 
 @dataclass(frozen=True)
-class Settings:
+class ClaudeSettings:
     overrides: dict[str, str]
     budget: int
     most_characters: int
@@ -52,7 +52,7 @@ class Settings:
     notes: list[str]
 
 
-def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) -> Settings:
+def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) -> ClaudeSettings:
     files = [
         ("user", personal and personal / "settings.json"),
         ("project", cwd / ".claude/settings.json"),
@@ -63,7 +63,7 @@ def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) ->
     for source, file in files:
         if source not in options.setting_sources or not file or not file.is_file():
             continue
-        values = read_json(file.mount.tree, file.path)
+        values = read_data(file.mount.tree, file.path)
         if values is None or not _is_valid(values):
             notes.append(f"`{file.path}` is not valid, so Claude Code silently passes over all of it.")
             continue
@@ -72,7 +72,7 @@ def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) ->
             merged[key] = mapping(merged.get(key)) | value if isinstance(value, dict) else value
     env = {key: str(value).lower() for key, value in mapping(merged.get("env")).items()}
     no_bundled = merged.get("disableBundledSkills") or is_yes(env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
-    return Settings(
+    return ClaudeSettings(
         merged.get("skillOverrides", {}),
         options.budget or _budget(merged, env),
         int(merged.get("skillListingMaxDescChars", 1536)),

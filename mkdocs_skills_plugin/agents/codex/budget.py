@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Row(NamedTuple):
+class Line(NamedTuple):
     name: str
     description: str
     path: str
@@ -23,7 +23,7 @@ def table_cost(rows: Sequence[str], has_descriptions: bool) -> int:
     return max(0, _tokens(310 + size) - 113 if has_descriptions else _tokens(296 + size) - 110)
 
 
-def share(rows: Sequence[Row], budget: int) -> list[int | None]:
+def share(rows: Sequence[Line], budget: int) -> list[int | None]:
     """How many characters of its description each row keeps. None: the row is left out."""
     if sum(row.cost(len(row.description)) for row in rows) <= budget:
         return [len(row.description) for row in rows]
@@ -31,7 +31,7 @@ def share(rows: Sequence[Row], budget: int) -> list[int | None]:
     return list(_round_robin(rows, left)) if left >= 0 else _first_fit(rows, budget)
 
 
-def _round_robin(rows: Sequence[Row], left: int) -> list[int]:
+def _round_robin(rows: Sequence[Line], left: int) -> list[int]:
     kept, sizes = [0] * len(rows), [_bytes(row.line(0)) + 1 for row in rows]
     growing = list(range(len(rows)))
     while growing:
@@ -46,7 +46,7 @@ def _round_robin(rows: Sequence[Row], left: int) -> list[int]:
     return kept
 
 
-def _first_fit(rows: Sequence[Row], left: int) -> list[int | None]:
+def _first_fit(rows: Sequence[Line], left: int) -> list[int | None]:
     kept: list[int | None] = []
     for cost in (row.cost(0) for row in rows):
         kept.append(0 if cost <= left else None)

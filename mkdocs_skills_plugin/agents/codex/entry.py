@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from ...limits import Limits, OverLimit
-from ...skills.front_matter import Dialect, Reader
-from ...skills.manifests import PLUGIN_MANIFESTS, read_json
-from ...skills.yaml_nodes import YamlError, parse
+from ...parsing.front_matter import Dialect, Reader
+from ...parsing.yaml_nodes import YamlError, parse
 from ..place import Place
 from ..verdicts import Rejected, missing, require_front_matter, require_yaml
 
+MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json")
 POLICY_FILE = "agents/openai.yaml"
 _WHITE = "\t\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SPACES = re.compile(f"[\n{_WHITE}]+")
@@ -104,13 +104,14 @@ def _flat(value: object) -> str:
 
 
 def _plugin_prefix(folder: Place) -> str:
-    if folder.mount.plugins.holding(folder.path) is None:
+    if not folder.mount.plugins.holding(folder.path):
         return ""
     for above in folder.upward():
-        manifest = next((above / path for path in PLUGIN_MANIFESTS if (above / path).is_file()), None)
-        if manifest and (values := read_json(folder.mount.tree, manifest.path)) is not None:
-            name = values.get("name", "")
-            if isinstance(name, str) and not manifest.read().startswith(BOM_UTF8):
+        manifests = folder.mount.plugins.at(above.path).manifests
+        manifest = next((manifests[file] for file in MANIFESTS if file in manifests), None)
+        if manifest and manifest.is_valid:
+            name = manifest.values.get("name", "")
+            if isinstance(name, str) and not folder.mount.tree.read(manifest.path).startswith(BOM_UTF8):
                 return f"{name if name.strip() else above.name}:"
     return ""
 

@@ -1,0 +1,50 @@
+"""What one agent is given when it starts, and its verdict on each file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..tree import Tree
+from .place import Place
+from .verdicts import Status, Verdict
+
+
+class Meter(NamedTuple):
+    used: int  # what the whole listing would take
+    limit: int | None
+    unit: str
+
+
+@dataclass(frozen=True, eq=False)
+class Announcement:
+    text: str
+    verdicts: list[Verdict]  # those in the text come in its order
+    meter: Meter
+    roots: Sequence[Place]  # the folders that it read
+    notes: Sequence[str] = ()  # what holds for this text in particular
+    warning: str = ""  # why nothing at all is announced
+    lists: dict[str, list[str]] = field(default_factory=dict)  # other things that the agent reports, by their names
+    resources: list[dict[str, Any]] = field(default_factory=list)  # the mounts, as its API takes them
+    evidence: str = ""  # the agent's, unless this is set
+    version: str = ""
+
+    @cached_property
+    def _best(self) -> dict[tuple[Tree, str], Verdict]:
+        order = list(Status)
+        worst_first = sorted(self.verdicts, key=lambda verdict: order.index(verdict.status))[::-1]
+        return {(verdict.place.mount.tree, verdict.place.real.path): verdict for verdict in worst_first}
+
+    def verdict(self, tree: Tree, real_path: str) -> Verdict:
+        """For a file that links lead to more than once, the best."""
+        return self._best[tree, real_path]
+
+    def switched_off(self, reason: str, warning: str, fix: str, mistake: bool = False) -> "Announcement":
+        """The same, when something keeps the agent from listing anything."""
+        verdicts = [
+            one
+            if one.status == Status.IGNORED
+            else Verdict(one.place, Status.IGNORED, reason, warning, fix, mistake=mistake)
+            for one in self.verdicts
+        ]
+        return replace(self, text="", verdicts=verdicts, meter=self.meter._replace(used=0), warning=f"{warning} {fix}")

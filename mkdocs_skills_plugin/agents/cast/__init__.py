@@ -1,0 +1,5 @@
+"""cast."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

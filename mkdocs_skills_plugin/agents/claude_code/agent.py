@@ -1,0 +1,42 @@
+"""What Claude Code declares."""
+
+from ..agent import Agent, PluginSupport, SettingsFile
+from .discovery import MANIFEST
+from .driver import DRIVER
+from .listing import listing
+from .options import ClaudeOptions
+from .reader import READER
+from .settings import KEYS
+
+_REACH = (
+    *("hooks", "permissions", "enabledPlugins", "extraKnownMarketplaces", "env", "sandbox", "statusLine", "agent"),
+    *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper", "fileSuggestion"),
+    *("enableAllProjectMcpServers", "enabledMcpjsonServers", "disableAllHooks"),
+)
+
+AGENT = Agent(
+    id="claude-code",
+    title="Claude Code",
+    version="2.1.358",
+    evidence="recorded",
+    folders=(".claude/skills",),
+    options=ClaudeOptions,
+    listing=listing,
+    surroundings="A line of introduction comes before this text, and Claude Code's own skills follow it.",
+    assumptions=(
+        "A new install. Over budget, a person's own use decides which skills lose their description first.",
+        "Names are sorted as in the en-US locale.",
+        "The bundled skills are those of the version that was checked. They vary by version, and perhaps by account.",
+    ),
+    folder_options=("cwd", "plugins", "personal"),
+    command_folders=(".claude/commands",),
+    settings=(
+        SettingsFile(".claude/settings.json", KEYS, _REACH),
+        SettingsFile(".claude/settings.local.json", KEYS, _REACH),
+        SettingsFile(".mcp.json", reach=("mcpServers",)),
+    ),
+    plugins=PluginSupport((MANIFEST,), (".claude-plugin/marketplace.json",)),
+    is_fallback=True,
+    reach_reader=READER,
+    driver=DRIVER,
+)

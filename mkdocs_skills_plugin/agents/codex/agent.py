@@ -1,0 +1,41 @@
+"""What Codex declares."""
+
+from ...parsing.data_files import Syntax
+from ..agent import Agent, PluginSupport, SettingsFile
+from .driver import DRIVER
+from .entry import MANIFESTS, POLICY_FILE
+from .listing import CONFIG, KEYS, CodexOptions, listing
+
+_REACH = (
+    "hooks",
+    "mcp_servers",
+    "plugins",
+    "marketplaces",
+    "notify",
+    "approval_policy",
+    "sandbox_mode",
+    "sandbox_workspace_write",
+)
+
+AGENT = Agent(
+    id="codex",
+    title="Codex",
+    version="0.177.3",
+    evidence="recorded",
+    folders=(".agents/skills", ".codex/skills"),
+    options=CodexOptions,
+    listing=listing,
+    surroundings="Codex's own instructions on using skills come before this text.",
+    assumptions=(
+        "Bundled and personal skills are off. On a stock install they take budget first, and shift the `r0` numbers.",
+        "The project is trusted, so its `.codex/config.toml` applies.",
+    ),
+    folder_options=("cwd",),
+    settings=(
+        SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML),
+        SettingsFile(".codex/hooks.json", reach=("hooks",)),
+    ),
+    plugins=PluginSupport(MANIFESTS, (".claude-plugin/marketplace.json",)),
+    reach_in_skill={POLICY_FILE: "dependencies"},
+    driver=DRIVER,
+)

@@ -1,0 +1,50 @@
+"""How `verify` runs Codex."""
+
+import json
+import re
+from contextlib import suppress
+
+from ...limits import OverLimit
+from ..driver import API_KEY, Driver, Launch, Scratch
+from ..place import Place
+from .entry import POLICY_FILE, policy
+from .listing import CodexOptions
+
+
+def _launch(scratch: Scratch, options: CodexOptions) -> Launch:
+    off = ("check_for_update_on_startup", "analytics.enabled", "feedback.enabled", "skills.bundled.enabled")
+    features = ("plugins", "apps", "shell_snapshot", "daemon_auto_start", "daemon_updates")
+    provider = {"name": "stand-in", "base_url": f"{scratch.url}/v1", "env_key": "STAND_IN_KEY", "wire_api": "responses"}
+    config = {
+        **dict.fromkeys([*off, *(f"features.{feature}" for feature in features)], False),
+        "model_provider": "stand_in",
+        **{f"model_providers.stand_in.{key}": value for key, value in provider.items()},
+        f"projects.{json.dumps(scratch.repo, ensure_ascii=False)}.trust_level": "trusted",
+    }
+    files = {".codex/config.toml": "".join(f"{key} = {json.dumps(value)}\n" for key, value in config.items())}
+    arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]
+    if options.descriptions is not None:
+        arguments.append(f"--config=features.omit_skill_descriptions={json.dumps(not options.descriptions)}")
+    if options.budget:
+        arguments.append(f"--config=skills.max_context_tokens={options.budget}")
+    return Launch([*arguments, "hello"], {"STAND_IN_KEY": API_KEY}, files=files)
+
+
+def _policy_file(skill: Place) -> dict[str, bytes]:
+    """Codex's own verdict on the file is what is checked, so it is copied as written, unless it names tool servers."""
+    with suppress(OverLimit):
+        if (file := skill.parent / POLICY_FILE).is_file():
+            is_implicit, is_for_codex = policy(skill)
+            rules = {"allow_implicit_invocation": is_implicit, "products": ["codex" if is_for_codex else "chatgpt"]}
+            is_plain = not re.search(rb"dependencies|\\", file.read())
+            return {POLICY_FILE: file.read() if is_plain else json.dumps({"policy": rules}).encode()}
+    return {}
+
+
+DRIVER = Driver(
+    program="codex",
+    launch=_launch,
+    is_wanted=lambda path, body: path.endswith("/responses"),
+    pattern=r"<skills_instructions>.*?\n(### (?:Skill roots|Available skills)\n.*)\n</skills_instructions>",
+    beside_skill=_policy_file,
+)

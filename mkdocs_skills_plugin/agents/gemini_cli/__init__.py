@@ -1,0 +1,5 @@
+"""Gemini CLI."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

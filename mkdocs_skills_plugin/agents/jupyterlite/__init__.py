@@ -1,0 +1,5 @@
+"""JupyterLite AI."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

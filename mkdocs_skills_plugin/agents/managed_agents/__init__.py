@@ -1,0 +1,5 @@
+"""Claude Managed Agents."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

@@ -1,0 +1,133 @@
+"""Claude Managed Agents, a hosted service: modelled from its documentation, never observed."""
+
+import re
+from dataclasses import replace
+from string import Template
+from typing import Any, Literal, NamedTuple
+
+from ...config import Options
+from ...parsing.front_matter import Dialect, Reader
+from ...skills.lookalikes import SKILL_FILE
+from ..announcement import Announcement, Meter
+from ..place import Mount, Place
+from ..verdicts import Status, Verdict, announced, deferred, load_each
+from ..workspace import Workspace
+
+ROOT = ".claude/skills"
+CAP = 64
+MOST_CHARACTERS = 2000
+READER = Reader(
+    r"---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)",
+    Dialect(scalar=lambda text: None if text in ("", "~", "null") else text),
+)
+
+
+class Attached(Options, frozen=True):
+    name: str
+    path: str
+    description: str = ""
+
+
+class ManagedOptions(Options, frozen=True):
+    attached: tuple[Attached, ...] = ()
+    read_tool: bool = True
+    environment: Literal["cloud", "self-hosted"] = "cloud"
+    template: str = ""  # an entry's wording, with $name, $description and $path
+
+
+class Loaded(NamedTuple):
+    place: Place
+    name: str
+    description: str
+    is_assumed: bool
+
+
+def listing(workspace: Workspace, options: ManagedOptions) -> Announcement:
+    verdicts: list[Verdict] = []
+    counts = []
+    for mount in workspace.mounts:
+        files = (mount.root / ROOT).skills()
+        counts.append(len(files))
+        for skill in load_each(files[:CAP], _load, verdicts):
+            line = _line(skill.name, skill.description, skill.place.absolute, options)
+            cut = (
+                f"the description is cut at {MOST_CHARACTERS:,} characters"
+                if len(skill.description) > MOST_CHARACTERS
+                else ""
+            )
+            verdicts.append(announced(skill.place, skill.name, line, cut, uncertain=skill.is_assumed))
+        verdicts += (_capped(file, number, len(files)) for number, file in enumerate(files[CAP:], CAP + 1))
+        verdicts += _nested(mount)
+    lines = [verdict.line for verdict in verdicts if verdict.line]
+    lines += (_line(skill.name, skill.description, skill.path, options) for skill in options.attached)
+    result = Announcement(
+        "\n".join(lines),
+        verdicts,
+        Meter(max(counts), CAP, "skills" if len(workspace.mounts) == 1 else "skills in the fullest repository"),
+        [mount.root / ROOT for mount in workspace.mounts],
+        notes=[
+            f"`{mount.source}` is not known to be on github.com, the only host that can be mounted: its verdicts are hypothetical."
+            for mount in workspace.mounts
+            if not _is_on_github(mount)
+        ],
+        resources=[_resource(mount) for mount in workspace.mounts],
+    )
+    if not options.read_tool:
+        return result.switched_off(
+            "read-tool-off", "No skill loads while the `read` tool is off, and no error says so.", "Turn it on."
+        )
+    if options.environment == "self-hosted":
+        warning = "No repository skill loads on a self-hosted sandbox, and no error says so."
+        return result.switched_off("self-hosted", warning, "Use a cloud environment.")
+    return result
+
+
+def _load(file: Place) -> Loaded:
+    matter = READER.read(file.text(), file.mount.tree.limits)
+    name, description = (
+        value if isinstance(value := matter.fields.get(key), str) else "" for key in ("name", "description")
+    )
+    name = _flat(name) or file.parent.name
+    has_ignored_keys = bool({"disable-model-invocation", "paths"} & set(matter.fields))
+    is_assumed = bool(matter.error) or file.real != file or name != file.parent.name or has_ignored_keys
+    return Loaded(file, name, _flat(description), is_assumed or len(description) > MOST_CHARACTERS)
+
+
+def _flat(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def _line(name: str, description: str, path: str, options: ManagedOptions) -> str:
+    description = _flat(description)[:MOST_CHARACTERS]
+    template = options.template or ("- $name: $description ($path)" if description else "- $name ($path)")
+    return Template(template).safe_substitute(name=name, description=description, path=path)
+
+
+def _capped(file: Place, number: int, total: int) -> Verdict:
+    message = f"It is number {number} by folder name, and only the first {CAP} are announced."
+    fix = f"Remove or merge {total - CAP} of the {total}, or move some to a subtree's own `{ROOT}`."
+    return Verdict(file, Status.CAPPED, "over-cap", message, fix, name=file.parent.name, uncertain=True)
+
+
+def _nested(mount: Mount) -> list[Verdict]:
+    return [
+        replace(deferred(file := Place(mount, route), match[2], "subtree", match[1]), uncertain=file.real != file)
+        for lookalike in mount.lookalikes
+        for route in lookalike.routes
+        if (match := re.fullmatch(rf"(.+/)\.claude/skills/([^/]+)/{SKILL_FILE}", route, re.S))
+        and mount.tree.file(route)
+    ]
+
+
+def _is_on_github(mount: Mount) -> bool:
+    return (mount.web or "").startswith("https://github.com/")
+
+
+def _resource(mount: Mount) -> dict[str, Any]:
+    return {
+        "type": "github_repository",
+        "url": mount.web if _is_on_github(mount) else "https://github.com/OWNER/REPO",
+        "authorization_token": "YOUR_TOKEN",
+        **({"checkout": mount.checkout} if mount.checkout else {}),
+        "mount_path": mount.path,
+    }

@@ -1,0 +1,5 @@
+"""OpenCode."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

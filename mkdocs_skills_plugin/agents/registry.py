@@ -1,0 +1,48 @@
+"""The list of agents, and what they declare together."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from ..errors import SkillsError, suggest
+from ..skills.layout import Layout
+from . import cast, claude_code, codex, gemini_cli, jupyterlite, managed_agents, opencode
+from .agent import Agent
+
+AGENTS: dict[str, Agent] = {
+    module.AGENT.id: module.AGENT
+    for module in (
+        managed_agents,
+        claude_code,
+        cast,
+        jupyterlite,
+        codex,
+        gemini_cli,
+        opencode,
+    )
+}
+
+
+def agent_named(name: str) -> Agent:
+    if name not in AGENTS:
+        raise SkillsError(f"There is no agent `{name}`. {suggest(name, AGENTS)}")
+    return AGENTS[name]
+
+
+def layout() -> Layout:
+    return _layout(tuple(AGENTS.values()))
+
+
+@cache
+def _layout(agents: tuple[Agent, ...]) -> Layout:
+    plugins = [agent.plugins for agent in agents if agent.plugins]
+    return Layout(
+        skill_folders=_distinct(agent.folders for agent in agents),
+        command_folders=_distinct(agent.command_folders for agent in agents),
+        manifests=_distinct(one.manifests for one in plugins),
+        marketplaces=_distinct(one.marketplaces for one in plugins),
+        main_folders=_distinct(agent.folders + agent.command_folders for agent in agents if not agent.needs_sign),
+    )
+
+
+def _distinct(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(path for group in groups for path in group))

@@ -1,0 +1,121 @@
+"""Snapshots and settings become a catalog."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from pathspec import GitIgnoreSpec
+
+from ..agents import Agent, Mount, Workspace, agent_named, layout
+from ..config import MountOption, Settings, Setup
+from ..errors import SkillsError, suggest
+from ..lint import Located, Namesakes, Subject, lint
+from ..parsing.document import Documents
+from ..skills.lookalikes import lookalikes
+from ..skills.owners import Owners
+from ..skills.plugins import Plugins
+from ..skills.reader import SkillReader
+from ..skills.skill import Skill
+from ..skills.unreadable import unreadable_places
+from ..sources import Snapshot
+from ..tree import tidy
+from .choices import choose_agents, known_to, options_for, require_known
+from .model import Catalog, Scan, SetupScan
+
+
+def build_catalog(
+    snapshots: Sequence[Snapshot],
+    settings: Settings,
+    options: Mapping[str, object] | None = None,
+    for_review: bool = False,
+) -> Catalog:
+    """`options` are those of the command line: each goes to every agent that knows it.
+
+    One side of a review may lack a folder that an option names, and `exclude` keeps no bundled file from it.
+    """
+    agents, options = choose_agents(settings.agents, snapshots), options or {}
+    require_known([*agents, *(agent_named(setup.agent) for setup in settings.setups.values())], options)
+    documents = Documents()
+    scans = [_scan(snapshot, documents, agents, options, for_review) for snapshot in snapshots]
+    setups = [_setup(name, setup, scans, options, not for_review) for name, setup in settings.setups.items()]
+    return _with_findings(Catalog(agents, scans, setups))
+
+
+def _with_findings(catalog: Catalog) -> Catalog:
+    namesakes = Namesakes(
+        Located(scan.snapshot.source, scan.snapshot.ref, skill)
+        for scan in catalog.scans
+        for skill in scan.skills.values()
+    )
+
+    def linted(scan: Scan, skill: Skill) -> Skill:
+        of_setups = [verdict for who, verdict in catalog.all_verdicts(scan, skill).items() if who.setup]
+        subject = Subject(skill, scan.mount, scan.snapshot.ref, scan.verdicts(skill), of_setups, namesakes)
+        return replace(skill, findings=lint(subject))
+
+    return catalog.with_skills(linted)
+
+
+def _scan(
+    snapshot: Snapshot, documents: Documents, agents: list[Agent], options: Mapping[str, object], for_review: bool
+) -> Scan:
+    mount, owners, is_excluded = _mount(snapshot), Owners(snapshot.repository, snapshot.root), _exclusion(snapshot)
+    reader = SkillReader(mount.tree, mount.layout, documents, owners, lambda path: not for_review and is_excluded(path))
+    skills = {lookalike.path: reader.read(lookalike, snapshot.source) for lookalike in mount.lookalikes}
+    excluded = {path: skills.pop(path) for path in list(skills) if is_excluded(path)}
+    announcements, workspace = {}, Workspace([mount])
+    for agent in agents:
+        chosen = options_for(agent, known_to(agent, options), workspace, f"Agent {agent.id}", not for_review)
+        announcements[agent] = agent.announce(workspace, chosen)
+    notices = [
+        f"`{path}` {what}"
+        for path, what in sorted(unreadable_places(mount.tree, mount.layout))
+        if not is_excluded(path)
+    ]
+    if snapshot.cached_at:
+        notices.append(f"Built offline, from a copy fetched on {snapshot.cached_at:%Y-%m-%d at %H:%M} UTC.")
+    history = {} if for_review else snapshot.last_changes({skill.place for skill in skills.values()})
+    return Scan(snapshot, mount, skills, excluded, announcements, owners, notices, history)
+
+
+def _mount(snapshot: Snapshot) -> Mount:
+    branch, commit = {"type": "branch", "name": snapshot.ref}, {"type": "commit", "sha": snapshot.commit or ""}
+    plugins = Plugins(snapshot.tree, layout())
+    return Mount(
+        source=snapshot.source,
+        path=f"/workspace/{snapshot.source}",
+        tree=snapshot.tree,
+        layout=layout(),
+        lookalikes=lookalikes(snapshot.tree, layout(), plugins),
+        plugins=plugins,
+        web=snapshot.web,
+        checkout=None if snapshot.folder else branch if snapshot.is_branch else commit,
+    )
+
+
+def _exclusion(snapshot: Snapshot) -> Callable[[str], bool]:
+    try:
+        return GitIgnoreSpec.from_lines(snapshot.exclude).match_file
+    except ValueError as error:
+        raise SkillsError(f"Source `{snapshot.source}`: {error}. Write `exclude` as lines of a .gitignore.") from None
+
+
+def _setup(name: str, setup: Setup, scans: list[Scan], options: Mapping[str, object], check: bool) -> SetupScan:
+    agent, subject = agent_named(setup.agent), f"Setup `{name}`"
+    mounts: dict[Mount, Scan] = {}
+    for wanted in setup.full_mounts() or [MountOption(scans[0].snapshot.source)]:
+        refs = {scan.snapshot.ref: scan for scan in scans if scan.snapshot.source == wanted.source}
+        if not refs:
+            near = suggest(wanted.source, (scan.snapshot.source for scan in scans))
+            raise SkillsError(f"{subject} mounts `{wanted.source}`, which is not a source. {near}")
+        if not (scan := refs.get(wanted.ref or next(iter(refs)))):
+            raise SkillsError(
+                f"{subject} mounts {wanted.source}@{wanted.ref}. Add `{wanted.ref}` to that source's `refs`."
+            )
+        path = tidy(wanted.mount_path or scan.mount.path)
+        if any(mount.path == path for mount in mounts):
+            raise SkillsError(f"{subject} mounts two repositories at {path}. Give one its own `mount_path`.")
+        mounts[replace(scan.mount, path=path)] = scan
+    values = setup.options | known_to(agent, options)
+    workspace = Workspace(list(mounts))
+    announcement = agent.announce(workspace, options_for(agent, values, workspace, subject, check))
+    return SetupScan(name, agent, mounts, values, announcement)

@@ -1,0 +1,46 @@
+"""The list of commands, and the exit status of an error."""
+
+import signal
+import sys
+import traceback
+from importlib import import_module
+
+import click
+
+from ..errors import SkillsError
+from .output import say
+
+COMMANDS = ("scan", "announce", "diff", "init", "export", "verify")  # each is a file here, with a function of its name
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for, so that `scan` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f".{cmd_name}", __package__), cmd_name) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mkdocs-skills-plugin")
+def commands() -> None:
+    """See what each agent announces, ignores and caps of a repository's skills.
+
+    REPO is a path or a git URL. Without one, a command uses the plugin's settings in ./mkdocs.yml, or else this folder.
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git or agent is left running
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        commands()
+    except SkillsError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except Exception:  # our own fault, which must not pass for a gate's 1
+        traceback.print_exc()
+        sys.exit(2)

@@ -1,0 +1,100 @@
+"""The plugin's options. The plugin and the commands share them, so they know nothing of MkDocs."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import platformdirs
+from msgspec.structs import replace
+
+from ..limits import Limits
+from ..tree import tidy
+
+Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Options as a user writes them: an unknown key is an error."""
+
+
+class Source(Options, frozen=True):
+    repo: Text  # a path or a git URL
+    name: Text | None = None
+    refs: tuple[Text, ...] = ()  # none: the files on disk, or a URL's default branch
+    token_env: Text | None = None
+    exclude: tuple[Text, ...] = ()
+    root: str = ""
+
+    def __post_init__(self) -> None:
+        _require_inside(self.root, "root", "the repository")
+
+
+class MountOption(Options, frozen=True):
+    source: Text
+    ref: Text | None = None  # none: the source's first
+    mount_path: Text | None = None
+
+    def __post_init__(self) -> None:
+        if self.mount_path and not self.mount_path.startswith("/"):
+            raise ValueError("mount_path must be absolute, such as /workspace/app")
+
+
+class Setup(Options, frozen=True):
+    agent: Text
+    mounts: tuple[Text | MountOption, ...] = ()  # none: the first source
+    options: dict[str, Any] = {}
+
+    def full_mounts(self) -> list[MountOption]:
+        """The mounts, with `source@ref` spelt out."""
+        return [
+            MountOption(mount.partition("@")[0], mount.partition("@")[2] or None) if isinstance(mount, str) else mount
+            for mount in self.mounts
+        ]
+
+    def at_any_ref(self) -> "Setup":
+        return replace(self, mounts=tuple(replace(mount, ref=None) for mount in self.full_mounts()))
+
+
+class Settings(Options, frozen=True):
+    enabled: bool = True  # MkDocs itself acts on this
+    sources: tuple[Source, ...] = ()  # none: the repository that holds mkdocs.yml
+    agents: tuple[Text, ...] = ()  # none: those that read a folder the sources have
+    setups: dict[Text, Setup] = {}
+    base: str | int | None = None  # !ENV makes a number of a commit that is all digits
+    fail_on: tuple[Text, ...] = ()
+    path: str = "skills"
+    publish_files: bool = True
+    templates: Text | None = None  # a folder whose files replace the packaged ones
+    offline: bool = False
+    cache_dir: Text | None = None
+    limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        _require_inside(self.path, "path", "the site")
+
+    def at(self, ref: str) -> "Settings":
+        """With every source, and so every mount, at one ref."""
+        sources = tuple(replace(source, refs=(ref,)) for source in self.sources or (Source("."),))
+        return replace(self, sources=sources, setups={name: setup.at_any_ref() for name, setup in self.setups.items()})
+
+    def with_only(self, sources: Collection[str]) -> "Settings":
+        """With the setups that mount no other source, at whichever ref those are read."""
+        setups = {
+            name: setup.at_any_ref()
+            for name, setup in self.setups.items()
+            if all(mount.source in sources for mount in setup.full_mounts())
+        }
+        return replace(self, setups=setups)
+
+    def cache(self, home: Path) -> Path:
+        """By default outside the repository, where a pull request cannot plant anything."""
+        if self.cache_dir:
+            return (home / os.path.expanduser(self.cache_dir)).resolve()
+        return platformdirs.user_cache_path("mkdocs-skills-plugin")
+
+
+def _require_inside(path: str, option: str, place: str) -> None:
+    if tidy(path).split("/")[0] == ".." or path.startswith("/") or "\\" in path:
+        raise ValueError(f"{option} must be a relative path inside {place}")

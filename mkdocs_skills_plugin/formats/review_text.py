@@ -1,0 +1,54 @@
+"""A review for a terminal."""
+
+from collections.abc import Iterator
+
+from click import style
+
+from ..review import Change, Review, headline
+from ..text import one_line, reveal, series, without_ci_commands
+
+_COLOURS = {"added": "green", "removed": "red", "+": "green", "-": "red", "@": "cyan"}
+
+
+def review_text(review: Review, patch: bool) -> str:
+    return without_ci_commands("".join(line + "\n" for line in _lines(review, patch)))
+
+
+def _lines(review: Review, patch: bool) -> Iterator[str]:
+    yield from (style(one_line(sentence), bold=True) for sentence in headline(review))
+    if review.is_empty:
+        return
+    yield from map(one_line, review.notices)
+    yield ""
+    for change in sorted(review.changes, key=lambda change: not any(move.is_loss for move in change.moves)):
+        origin = f" (was {change.before.path})" if change.before and change.kind == "renamed" else ""
+        kind = style(f"{change.kind:9}", fg=_COLOURS.get(change.kind, "yellow"))
+        yield f"{kind} {style(one_line(change.skill.name), bold=True)}  {one_line(change.skill.path + origin)}"
+        yield from (f"          {one_line(line)}" for line in _facts(change, review))
+        for file in change.files if patch else ():
+            yield from _diff(f"{file.name}, {file.change}. {file.note}", file.diff)
+    yield "\n" + one_line(review.ownership) + "\n" if review.ownership else ""
+    for text in review.announcements:
+        yield one_line(f"{text.growth.label}: {text.growth}")
+        yield from _diff("", text.diff) if patch else ()
+    yield from (f"{growth.label}: {growth}" for growth in review.sizes)
+    if not patch:
+        yield style("Add --patch for the diff of each file and announcement.", dim=True)
+
+
+def _facts(change: Change, review: Review) -> Iterator[str]:
+    yield from change.move_phrases()
+    if change.words:
+        marks = {" ": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
+        yield "description: " + " ".join(marks[sign].format(words) for sign, words in change.words)
+    if change.kind in ("modified", "renamed") and change.files:
+        yield "files: " + series([f"{file.name} {file.change}" for file in change.files], 8)
+    if change.owners and change.kind != "untouched":
+        yield f"owners: {', '.join(change.owners)}"
+    yield from (f"! {flag.message}" for flag in (*change.problems, *review.flags_of(change)))
+
+
+def _diff(title: str, lines: list[str]) -> Iterator[str]:
+    if title:
+        yield style(f"    {one_line(title)}", bold=True)
+    yield from ("    | " + style(reveal(line), fg=_COLOURS.get(line[0])) for line in lines)

@@ -1,0 +1,33 @@
+"""What the agents' verdicts say of a skill."""
+
+from collections.abc import Iterator
+
+from ..agents import Status
+from ..rules import Finding, Rule
+from ..text import series
+from .subject import Subject
+
+
+def reported_by_agents(subject: Subject) -> Iterator[Finding]:
+    for verdict in (*subject.verdicts.values(), *subject.other_verdicts):
+        yield from verdict.findings
+
+
+def manual_elsewhere(subject: Subject) -> Iterator[Finding]:
+    verdicts = subject.verdicts
+    unaware = [agent.title for agent, verdict in verdicts.items() if verdict.status == Status.ANNOUNCED]
+    if unaware and any(verdict.reason == "manual" for verdict in verdicts.values()):
+        message = f"`disable-model-invocation` has no effect in {series(unaware)}, where the model can call it unasked."
+        fix = "Say in the description that it is only for when a person asks, or hide it in that agent's settings."
+        yield Finding(Rule.MANUAL_ELSEWHERE, message, fix, subject.skill.document.line("disable-model-invocation"))
+
+
+def not_loaded(subject: Subject) -> Iterator[Finding]:
+    loading = [agent.title for agent, verdict in subject.verdicts.items() if verdict.status != Status.IGNORED]
+    refusals: dict[tuple[str, str, int], list[str]] = {}
+    for agent, verdict in subject.verdicts.items():
+        if verdict.rejected_at:
+            refusals.setdefault((verdict.message, verdict.fix, verdict.rejected_at), []).append(agent.title)
+    for (why, fix, line), agents in refusals.items():
+        opening = f"Loads in {series(loading)} but not" if loading else "Does not load"
+        yield Finding(Rule.NOT_LOADED, f"{opening} in {series(agents)}. {why}", fix, line)

@@ -1,0 +1,23 @@
+"""Skills that share a name."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ..rules import Finding, Rule
+from ..text import series
+from .subject import Subject
+
+
+def name_clash(subject: Subject) -> Iterator[Finding]:
+    skill, source = subject.skill, subject.mount.source
+    sources, line = subject.namesakes.of(skill), skill.document.line("name")
+    here = sources.get(source, {}).get(subject.ref, [])
+    if others := list(islice((other for other in here if other is not skill), 20)):
+        # A plugin's name keeps its skills apart, and an exact copy does the same whichever wins.
+        matters = any(one.plugin == skill.plugin and one.digest != skill.digest for one in others)
+        message = f"The name `{skill.name}` is also used by {series([f'`{one.path}`' for one in others], 3)}."
+        rule = Rule.NAME_CLASH if matters else Rule.HARMLESS_NAMESAKE
+        yield Finding(rule, message, "Rename one, or keep one and link to it.", line)
+    if elsewhere := [f"`{other}`" for other in sources if other != source]:
+        message = f"The name `{skill.name}` is also used in {series(elsewhere, 3)}."
+        yield Finding(Rule.HARMLESS_NAMESAKE, message, "Rename one, if an agent is to have both.", line)

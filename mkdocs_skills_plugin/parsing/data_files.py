@@ -1,0 +1,53 @@
+"""Settings files and manifests, in each syntax that agents accept."""
+
+import json
+import re
+import tomllib
+from enum import Enum, auto
+from typing import Any
+
+from ..limits import OverLimit
+from ..tree import Tree
+
+_STRING = r'("(?:[^"\\]|\\.?)*+"?)'  # matched first, so that nothing inside one is touched
+
+
+class Syntax(Enum):
+    JSON = auto()
+    COMMENTED_JSON = auto()
+    LENIENT_JSON = auto()  # also no text at all, a byte order mark and final commas
+    TOML = auto()
+
+
+def read_data(tree: Tree, path: str, syntax: Syntax = Syntax.JSON) -> dict[str, Any] | None:
+    """None if the file is missing, or does not hold keys and values in that syntax."""
+    try:
+        values = _parse(tree.read(path), syntax)
+    except (FileNotFoundError, ValueError, RecursionError, OverLimit):
+        return None
+    return values if isinstance(values, dict) else None
+
+
+def _parse(data: bytes, syntax: Syntax) -> object:
+    if syntax is Syntax.JSON:
+        return mapping(json.loads(data))  # agents take any other value for an empty object
+    text = data.decode("utf-8" if syntax is Syntax.COMMENTED_JSON else "utf-8-sig", "replace")
+    if syntax is Syntax.TOML:
+        return tomllib.loads(text)
+    text = re.sub(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda match: match[1] or " ", text, flags=re.S)
+    if syntax is Syntax.LENIENT_JSON:
+        text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text, flags=re.S) or "{}"
+    return json.loads(text)
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: object) -> list[str]:
+    """A string, or the strings of a list."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,67 @@
+"""Untrusted text made fit for a person to read: nothing in it is invisible or can drive a terminal."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+_UNUSUAL = re.compile(r"[^\t\n -~]")
+_PICTOGRAPH = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]?"
+_JOINING_LETTER = r"[[\p{L}\p{M}]--[\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Default_Ignorable_Code_Point}]]"
+_RIGHT_TO_LEFT = r"[\p{Arabic}\p{Hebrew}]"
+# The flags of England, Scotland and Wales. Any other run of tag characters can spell a message.
+FLAG = r"\U0001f3f4\U000e0067\U000e0062(?:{})\U000e007f".format(
+    "|".join("".join(chr(0xE0000 + ord(letter)) for letter in region) for region in ("eng", "sct", "wls"))
+)
+_INVISIBLE = r"[[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]--[\t\n]]"
+_NEEDED = (
+    rf"(?<=\p{{Emoji}})[\ufe0e\ufe0f]|(?<={_PICTOGRAPH})\u200d(?=\p{{Extended_Pictographic}})"
+    rf"|(?<={_JOINING_LETTER})[\u200c\u200d]|(?<={_RIGHT_TO_LEFT}\p{{P}}?)[\u200e\u200f\u061c]"
+    r"|(?<=\p{Han})[\ufe00-\ufe02\U000e0100-\U000e010f]|(?<=\p{Mongolian})[\u180b-\u180f]"
+    r"|(?<=[\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}])\u200b"
+)
+MARK = re.compile(r"⟦[^⟦⟧\n]*⟧")  # how `reveal` shows a run
+
+
+@cache
+def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    return (
+        regex.compile(_INVISIBLE, regex.V1),
+        regex.compile(rf"{FLAG}|{_NEEDED}|(?P<run>{_INVISIBLE}+)", regex.V1),
+    )
+
+
+def invisible_runs(text: str) -> Iterator[tuple[int, str]]:
+    """Each run of characters that show as nothing, with its offset. Emoji and scripts keep the ones they need."""
+    unusual = "".join(_UNUSUAL.findall(text))
+    if unusual and _patterns()[0].search(unusual):
+        yield from ((match.start(), match["run"]) for match in _patterns()[1].finditer(text) if match["run"])
+
+
+def spell(run: str) -> str:
+    """Name invisible characters. Tag characters mirror ASCII, so they are shown as the words they carry."""
+
+    def name(match: re.Match[str]) -> str:
+        if match[1]:
+            return 'tags "' + "".join(chr(ord(tag) - 0xE0000) for tag in match[1]) + '"'
+        code = ord(match[0])
+        return f"byte {code - 0xDC00:02X}" if 0xDC80 <= code <= 0xDCFF else f"U+{code:04X}"
+
+    return " ".join(map(name, re.finditer(r"([\U000e0020-\U000e007e]+)|.", run, re.S)))
+
+
+def reveal(text: str) -> str:
+    """The text with its invisible characters spelt out in place."""
+    if text.isascii() and text.isprintable():  # nearly always, and this is called for every piece of every page
+        return text
+    parts, done = [], 0
+    for start, run in invisible_runs(text):
+        parts += [text[done:start], f"⟦{spell(run)}⟧"]
+        done = start + len(run)
+    return "".join([*parts, text[done:]]) if parts else text
+
+
+def one_line(text: str, most: int = 0) -> str:
+    line = " ".join(reveal(text).split())
+    return line[: most - 1] + "…" if 0 < most < len(line) else line

@@ -1,1 +1,0 @@
-"""Templates, assets and the starter site. Any of them can be overridden file by file."""
