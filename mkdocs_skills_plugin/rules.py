@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 
+from .edits import Edit
+
 
 class Severity(StrEnum):
     ERROR = "error"  # an agent loses the skill, or part of it
@@ -26,6 +28,10 @@ class Rule(Enum):
     ENCODING = "encoding", ERROR, "The file is not UTF-8, or its lines end in a bare carriage return"
     OVER_LIMIT = "over-limit", ERROR, "The skill is past one of the catalog's limits"
     BROKEN_SYMLINK = "broken-symlink", ERROR, "The skill's file is a link that leads nowhere, or out of the repository"
+    MANIFEST_JSON = "manifest-json", ERROR, "A plugin's manifest or a marketplace is not strict JSON"
+    MANIFEST_FIELD = "manifest-field", ERROR, "A field of a manifest or marketplace makes an agent refuse it"
+    MANIFEST_PATH = "manifest-path", ERROR, "A path in a manifest or marketplace is dead or malformed"
+    MANIFEST_NAME = "manifest-name", ERROR, "A plugin's name differs from that of its marketplace entry"
 
     NO_FRONT_MATTER = "spec-front-matter", WARNING, "The file has no front matter"
     NAME = "spec-name", WARNING, "The name is missing, is not allowed, or differs from the folder's"
@@ -41,11 +47,15 @@ class Rule(Enum):
     REPLACES_BUNDLED = "replaces-bundled", WARNING, "The skill takes the name of one of an agent's own"
     ALLOWLIST_NAME = "allowlist-name", WARNING, "An allowlist names the skill in a way that does not match"
     NAME_CLASH = "name-clash", WARNING, "A different skill in the same repository has its name"
+    NO_MANIFEST = "no-manifest", WARNING, "A plugin has no manifest, and an agent needs one"
+    NOT_SHIPPED = "not-shipped", WARNING, "No entry of the marketplace ships this skill or plugin"
+    UNUSED_ACCEPT = "unused-accept", WARNING, "An `accept` in `overrides` no longer applies"
 
     HARMLESS_NAMESAKE = "name-clash", NOTE, "An exact copy, or a skill in another plugin or source, has its name"
     EXTRA_KEYS = "extra-keys", NOTE, "It has keys that the reference validator would refuse"
     STRICT_YAML = "strict-yaml", NOTE, "It uses valid YAML that the reference validator would refuse"
     MANUAL_ELSEWHERE = "manual-elsewhere", NOTE, "It is manual in one agent, and another announces it all the same"
+    SMALLER_MODEL = "smaller-model", NOTE, "It is listed in full, but a smaller model in common use would cap it"
     EDITIONS = "cast-editions", NOTE, "Two editions of one agent give it different statuses"
 
     def __init__(self, code: str, severity: Severity, help: str) -> None:
@@ -66,7 +76,8 @@ class Finding:
     message: str
     fix: str
     line: int = 1
-    file: str = ""  # a bundled file's path in the skill; empty for the skill's own
+    file: str = ""  # a bundled file's path in the skill; empty for the skill's own. For a plugin, from the root
+    edit: Edit | None = None  # if there is one right answer
 
     @property
     def code(self) -> str:
@@ -75,3 +86,8 @@ class Finding:
     @property
     def severity(self) -> Severity:
         return self.rule.severity
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The gate words that name it. `accept` takes the same."""
+        return self.code, *(("spec",) if self.rule in SPECIFICATION else ()), self.severity.value

@@ -2,6 +2,7 @@
 
 from .agent import Agent
 from .announcement import Announcement
+from .options import AgentOptions
 from .place import Mount, Place
 from .registry import AGENTS, agent_named, layout
 from .verdicts import Status, Verdict
@@ -10,6 +11,7 @@ from .workspace import Workspace
 __all__ = [
     "AGENTS",
     "Agent",
+    "AgentOptions",
     "Announcement",
     "Mount",
     "Place",

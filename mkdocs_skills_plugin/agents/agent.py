@@ -4,13 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from ..config import Options
 from ..parsing.data_files import Syntax
 from ..parsing.front_matter import Reader
+from ..skills.lookalikes import Lookalike
+from ..skills.plugins import Plugin
 from .announcement import Announcement
+from .copies import Copies
 from .driver import Driver
+from .installing import empty_project, with_installed
+from .options import AgentOptions
+from .place import Mount
 from .unseen import explain
-from .workspace import Workspace
+from .workspace import InstalledPlugin, InstalledSkill, Workspace
 
 
 class SettingsFile(NamedTuple):
@@ -23,6 +28,9 @@ class SettingsFile(NamedTuple):
 class PluginSupport(NamedTuple):
     manifests: tuple[str, ...]  # from a plugin's folder, the one that wins first
     marketplaces: tuple[str, ...]
+    add_marketplace: str  # the command, before a git URL
+    install: str  # the command, before PLUGIN@MARKETPLACE
+    adds_by_address: bool = False  # it also takes the address of a marketplace's file, such as the site's own
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +40,7 @@ class Agent:
     version: str  # the one that was checked
     evidence: Literal["recorded", "documented"]
     listing: Callable[[Workspace, Any], Announcement]  # with verdicts for the files that it finds
-    options: type[Options]
+    options: type[AgentOptions]
     surroundings: str  # where the text stands in the prompt
     assumptions: tuple[str, ...] = ()
 
@@ -50,14 +58,33 @@ class Agent:
     reach_in_skill: dict[str, str] = field(default_factory=dict)  # a skill's files that start servers, and their key
     driver: Driver | None = None  # how `verify` runs it
 
-    def announce(self, workspace: Workspace, options: Options) -> Announcement:
+    def announce(self, workspace: Workspace, options: AgentOptions) -> Announcement:
         """Every file that looks like a skill gets a verdict."""
-        listing = self.listing(workspace, options)
+        return self._announce(with_installed(workspace, options.install), options)
+
+    def announce_plugin(self, mount: Mount, plugin: Plugin) -> Announcement:
+        """With that plugin installed, and nothing else, in an empty project."""
+        return self._alone(Workspace([empty_project(mount)], plugins=[InstalledPlugin(mount, plugin)]))
+
+    def announce_skill(self, mount: Mount, lookalike: Lookalike) -> Announcement:
+        """With that skill installed, and nothing else, in an empty project."""
+        return self._alone(Workspace([empty_project(mount)], skills=[InstalledSkill(mount, lookalike)]))
+
+    def _alone(self, workspace: Workspace) -> Announcement:
+        alone = self._announce(workspace, self.options())
+        return replace(alone, verdicts=[replace(verdict, once_installed=True) for verdict in alone.verdicts])
+
+    def _announce(self, workspace: Workspace, options: AgentOptions) -> Announcement:
+        seen = workspace if self.plugins else replace(workspace, plugins=())
+        if workspace.skills:
+            copies = Copies(seen, self.folders[0])
+            listing = copies.restored(self.listing(copies.workspace, options))
+        else:
+            listing = self.listing(seen, options)
         found = {verdict.place.real for verdict in listing.verdicts}
         unseen = [
-            explain(mount, lookalike, listing.roots, self.folders)
-            for mount in workspace.mounts
-            for lookalike in mount.lookalikes
+            explain(mount, lookalike, listing.roots, self.folders, seen)
+            for mount, lookalike in seen.lookalikes()
             if mount.root / lookalike.path not in found
         ]
         return replace(
@@ -65,4 +92,6 @@ class Agent:
             verdicts=listing.verdicts + unseen,
             evidence=listing.evidence or self.evidence,
             version=listing.version or self.version,
+            workspace=workspace,
+            options=options,
         )

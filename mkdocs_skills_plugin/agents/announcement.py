@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..tree import Tree
+from .options import AgentOptions
 from .place import Place
 from .verdicts import Status, Verdict
+from .workspace import Workspace
 
 
 class Meter(NamedTuple):
@@ -28,6 +30,8 @@ class Announcement:
     resources: list[dict[str, Any]] = field(default_factory=list)  # the mounts, as its API takes them
     evidence: str = ""  # the agent's, unless this is set
     version: str = ""
+    workspace: Workspace = field(default_factory=lambda: Workspace(()))  # with `options`, what it was made from
+    options: AgentOptions = field(default_factory=AgentOptions)
 
     @cached_property
     def _best(self) -> dict[tuple[Tree, str], Verdict]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..skills.layout import Layout
 from ..skills.lookalikes import SKILL_FILE, Lookalike
-from ..skills.plugins import Plugins
+from ..skills.plugins import Plugin, Plugins
 from ..tree import Tree, ancestors, basename, join, parent
 
 
@@ -23,6 +24,15 @@ class Mount:
     @property
     def root(self) -> "Place":
         return Place(self, "")
+
+    @cached_property
+    def shipped(self) -> dict[Plugin, list[Lookalike]]:
+        """Each plugin's skills and commands."""
+        shipped: dict[Plugin, list[Lookalike]] = {plugin: [] for plugin in self.plugins}
+        for lookalike in self.lookalikes:
+            for plugin in lookalike.plugins:
+                shipped[plugin].append(lookalike)
+        return shipped
 
 
 @dataclass(frozen=True, slots=True)

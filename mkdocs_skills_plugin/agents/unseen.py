@@ -9,11 +9,14 @@ from ..skills.lookalikes import SKILL_FILE, Lookalike, is_skill_file
 from ..tree import basename, is_within, join, parent
 from .place import Mount, Place
 from .verdicts import Status, Verdict
+from .workspace import Workspace
 
 _ANY_AGENTS_FOLDER = re.compile(r"(?:^|/)([._][\w-]+/skills?)/")  # also of agents that are not modelled
 
 
-def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders: tuple[str, ...]) -> Verdict:
+def explain(
+    mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders: tuple[str, ...], workspace: Workspace
+) -> Verdict:
     own = [
         (route, root.path)
         for route in lookalike.routes
@@ -34,6 +37,10 @@ def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders:
         fix = "Point it at a file in the repository."
         return Verdict(place, Status.IGNORED, "broken-symlink", message, fix, uncertain=True, mistake=True)
     parts = mount.layout.split(path)
+    is_installed = any(one.plugin in lookalike.plugins for one in workspace.plugins)
+    if lookalike.plugins and not is_installed and root is None:
+        message = f"It ships in the plugin `{lookalike.plugins[0].declared_name}`, and is not read in this repository."
+        return ignored("in-plugin", message, "", False)
     if lookalike.kind == "command":
         if root and mount.layout.is_command(root + "/"):
             message = "Commands end in `.md`, lie outside `node_modules`, and have no SKILL.md beside them."
@@ -55,11 +62,12 @@ def explain(mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders:
         return ignored(reason, message, f"Move it to `{root}/{folder}/{SKILL_FILE}`.")
     make = [] if (mount.root / home).is_folder() else [["mkdir", "-p", home]]
     link = _command(*make, ["ln", "-s", posixpath.relpath("/" + parent(path), "/" + home), f"{home}/{name}"])
-    if not parts and lookalike.plugins:
-        message = (
-            f"It ships in the plugin `{lookalike.plugins[0].declared_name}`, and loads where that plugin is installed."
-        )
-        return ignored("in-plugin", message, "", False)
+    if is_installed:
+        fix = f"Move it to `{join(lookalike.plugins[0].folder or '', 'skills')}/{name}/{SKILL_FILE}`."
+        return ignored("wrong-folder", "Its plugin does not load skills from that folder.", fix)
+    if lookalike.in_library:
+        message = "It is in a library, to be installed, and is not read in this repository."
+        return ignored("in-library", message, f"To use it here too, link it: {link}" if parent(path) else "", False)
     if parts and parts.folder in folders:
         is_started_here = any(one.mount is mount for one in roots)
         start = (parts.above or ".") if is_started_here else join(mount.path, parts.above)

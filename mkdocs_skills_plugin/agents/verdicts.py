@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import TypeVar
 
+from ..edits import Edit
 from ..limits import OverLimit
 from ..parsing.front_matter import FrontMatter
 from ..rules import Finding
@@ -41,15 +42,24 @@ class Verdict:
     mistake: bool = False  # ignored, and plainly not on purpose
     rejected_at: int = 0  # found, and refused for what is on this line
     findings: tuple[Finding, ...] = ()
+    edit: Edit | None = None  # the fix, if there is one right answer
+    once_installed: bool = False  # its fate in an empty project, not in its own repository
 
     @property
     def is_problem(self) -> bool:
         return self.mistake or self.status in (Status.CAPPED, Status.SHADOWED)
 
     @property
-    def is_in_plugin(self) -> bool:
-        """Ignored here, but it loads where its plugin is installed, so it is not shown as `ignored`."""
-        return self.reason == "in-plugin"
+    def label(self) -> str:
+        """Its status, as a person should read it."""
+        if self.is_shipped:
+            return "in a plugin" if self.reason == "in-plugin" else "in a library"
+        return f"{self.status} once installed" if self.once_installed else self.status.value
+
+    @property
+    def is_shipped(self) -> bool:
+        """Ignored in its own repository, because it is meant to be installed elsewhere."""
+        return self.reason in ("in-plugin", "in-library")
 
 
 def announced(place: Place, name: str, line: str, cut: str = "", typed: str = "", uncertain: bool = False) -> Verdict:

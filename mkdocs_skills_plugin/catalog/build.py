@@ -18,8 +18,10 @@ from ..skills.skill import Skill
 from ..skills.unreadable import unreadable_places
 from ..sources import Snapshot
 from ..tree import tidy
-from .choices import choose_agents, known_to, options_for, require_known
+from .choices import choose_agents, gating_agents, known_to, options_for, require_known
 from .model import Catalog, Scan, SetupScan
+from .overrides import curated, unmatched
+from .shipping import scan_shipping
 
 
 def build_catalog(
@@ -37,7 +39,12 @@ def build_catalog(
     documents = Documents()
     scans = [_scan(snapshot, documents, agents, options, for_review) for snapshot in snapshots]
     setups = [_setup(name, setup, scans, options, not for_review) for name, setup in settings.setups.items()]
-    return _with_findings(Catalog(agents, scans, setups))
+    skills = [(scan.snapshot.source, one) for scan in scans for one in (*scan.skills.values(), *scan.excluded.values())]
+    warnings = list(unmatched(settings.overrides, skills))
+    catalog = Catalog(agents, gating_agents(settings.agents, snapshots), scans, setups, warnings)
+    return _with_findings(
+        catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
+    )
 
 
 def _with_findings(catalog: Catalog) -> Catalog:
@@ -49,7 +56,7 @@ def _with_findings(catalog: Catalog) -> Catalog:
 
     def linted(scan: Scan, skill: Skill) -> Skill:
         of_setups = [verdict for who, verdict in catalog.all_verdicts(scan, skill).items() if who.setup]
-        subject = Subject(skill, scan.mount, scan.snapshot.ref, scan.verdicts(skill), of_setups, namesakes)
+        subject = Subject(skill, scan.mount, scan.snapshot.ref, scan.leading(skill), of_setups, namesakes)
         return replace(skill, findings=lint(subject))
 
     return catalog.with_skills(linted)
@@ -58,7 +65,11 @@ def _with_findings(catalog: Catalog) -> Catalog:
 def _scan(
     snapshot: Snapshot, documents: Documents, agents: list[Agent], options: Mapping[str, object], for_review: bool
 ) -> Scan:
-    mount, owners, is_excluded = _mount(snapshot), Owners(snapshot.repository, snapshot.root), _exclusion(snapshot)
+    mount, owners, is_excluded = (
+        _mount(snapshot),
+        Owners(snapshot.repository, snapshot.root),
+        _matcher(snapshot, "exclude"),
+    )
     reader = SkillReader(mount.tree, mount.layout, documents, owners, lambda path: not for_review and is_excluded(path))
     skills = {lookalike.path: reader.read(lookalike, snapshot.source) for lookalike in mount.lookalikes}
     excluded = {path: skills.pop(path) for path in list(skills) if is_excluded(path)}
@@ -71,10 +82,13 @@ def _scan(
         for path, what in sorted(unreadable_places(mount.tree, mount.layout))
         if not is_excluded(path)
     ]
+    notices += snapshot.notices
     if snapshot.cached_at:
         notices.append(f"Built offline, from a copy fetched on {snapshot.cached_at:%Y-%m-%d at %H:%M} UTC.")
     history = {} if for_review else snapshot.last_changes({skill.place for skill in skills.values()})
-    return Scan(snapshot, mount, skills, excluded, announcements, owners, notices, history)
+    return Scan(
+        snapshot, mount, skills, excluded, announcements, scan_shipping(mount, agents), owners, notices, history
+    )
 
 
 def _mount(snapshot: Snapshot) -> Mount:
@@ -85,18 +99,18 @@ def _mount(snapshot: Snapshot) -> Mount:
         path=f"/workspace/{snapshot.source}",
         tree=snapshot.tree,
         layout=layout(),
-        lookalikes=lookalikes(snapshot.tree, layout(), plugins),
+        lookalikes=lookalikes(snapshot.tree, layout(), plugins, _matcher(snapshot, "library")),
         plugins=plugins,
         web=snapshot.web,
         checkout=None if snapshot.folder else branch if snapshot.is_branch else commit,
     )
 
 
-def _exclusion(snapshot: Snapshot) -> Callable[[str], bool]:
+def _matcher(snapshot: Snapshot, option: str) -> Callable[[str], bool]:
     try:
-        return GitIgnoreSpec.from_lines(snapshot.exclude).match_file
+        return GitIgnoreSpec.from_lines(getattr(snapshot.options, option)).match_file
     except ValueError as error:
-        raise SkillsError(f"Source `{snapshot.source}`: {error}. Write `exclude` as lines of a .gitignore.") from None
+        raise SkillsError(f"Source `{snapshot.source}`: {error}. Write `{option}` as lines of a .gitignore.") from None
 
 
 def _setup(name: str, setup: Setup, scans: list[Scan], options: Mapping[str, object], check: bool) -> SetupScan:

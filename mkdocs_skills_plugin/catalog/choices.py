@@ -2,20 +2,45 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..agents import AGENTS, Agent, Workspace, agent_named, layout
-from ..config import Options, convert
+from ..agents import AGENTS, Agent, AgentOptions, Workspace, agent_named, layout
+from ..agents.installing import unmatched
+from ..config import convert
 from ..errors import SkillsError, suggest
 from ..sources import Snapshot
 
 
 def choose_agents(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[Agent]:
-    """Without names, the agents that read a folder which the sources have: at the top, or failing that anywhere."""
+    """Without names, the agents that read a folder which the sources have, and those that they show signs of."""
     if names:
         return list(dict.fromkeys(map(agent_named, names)))
+    chosen = {*_by_folder(snapshots), *by_sign(snapshots)}
+    return [agent for agent in AGENTS.values() if agent in chosen] or _fallback()
+
+
+def gating_agents(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[Agent]:
+    """A sign is a guess, so an agent that only a sign chose is shown, but its verdicts fail no gate."""
+    return choose_agents(names, snapshots) if names else _by_folder(snapshots) or _fallback()
+
+
+def by_sign(snapshots: Sequence[Snapshot]) -> list[Agent]:
+    return [
+        agent
+        for agent in AGENTS.values()
+        if any(one.tree.resolve(sign) or one.tree.is_link(sign) for one in snapshots for sign in agent.signs)
+    ]
+
+
+def _by_folder(snapshots: Sequence[Snapshot]) -> list[Agent]:
+    """At the top, or failing that anywhere."""
     folders = {folder for snapshot in snapshots for folder in layout().folders_in(snapshot.tree)}
+    agents = [agent for agent in AGENTS.values() if not agent.needs_sign]
     for present in (folders, {"/".join(folder.split("/")[-2:]) for folder in folders}):
-        if agents := [agent for agent in AGENTS.values() if present & {*agent.folders, *agent.command_folders}]:
-            return agents
+        if found := [agent for agent in agents if present & {*agent.folders, *agent.command_folders}]:
+            return found
+    return []
+
+
+def _fallback() -> list[Agent]:
     return [agent for agent in AGENTS.values() if agent.is_fallback]
 
 
@@ -31,7 +56,9 @@ def require_known(agents: Sequence[Agent], values: Mapping[str, object]) -> None
         raise SkillsError(f"No chosen agent has the option `{unknown[0]}`. {remedy}")
 
 
-def options_for(agent: Agent, values: Mapping[str, object], workspace: Workspace, subject: str, check: bool) -> Options:
+def options_for(
+    agent: Agent, values: Mapping[str, object], workspace: Workspace, subject: str, check: bool
+) -> AgentOptions:
     """`check` is false for the two sides of a review, either of which may lack a folder that the other has."""
     options = convert(values, agent.options, subject)
     for key in agent.folder_options if check else ():
@@ -43,4 +70,7 @@ def options_for(agent: Agent, values: Mapping[str, object], workspace: Workspace
                     f"{subject}: `{key}` names `{folder}`, which is not a folder of {workspace.root.mount.source}. Give a path from"
                     " that repository's root, or mount another source and give a path under its mount path."
                 )
+    for item in options.install if check else ():
+        if problem := unmatched(workspace, item):
+            raise SkillsError(f"{subject}: {problem}")
     return options

@@ -10,6 +10,7 @@ from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..skills.owners import Owners
 from ..skills.skill import Skill
 from ..sources import LastChange, Snapshot
+from .shipping import Shipping
 
 
 class Tally(NamedTuple):
@@ -19,13 +20,11 @@ class Tally(NamedTuple):
 
 
 def tally(verdicts: Iterable[Verdict]) -> list[Tally]:
-    """Skills that ship in plugins are counted apart: `ignored` would read as a mistake."""
-    counts = Counter((verdict.status, verdict.is_in_plugin) for verdict in verdicts)
+    """A shipped skill counts by its fate once installed, or apart if the agent cannot install it."""
+    counts = Counter((verdict.status, verdict.label) for verdict in verdicts)
     return [
-        Tally(status, "in plugins" if is_shipped else status.value, counts[status, is_shipped])
-        for status in Status
-        for is_shipped in (False, True)
-        if counts[status, is_shipped]
+        Tally(status, label, counts[status, label])
+        for status, label in sorted(counts, key=lambda key: (list(Status).index(key[0]), key[1]))
     ]
 
 
@@ -38,6 +37,7 @@ class Scan:
     skills: dict[str, Skill]  # by real path
     excluded: dict[str, Skill]  # these get no page
     announcements: dict[Agent, Announcement]
+    shipping: Shipping
     owners: Owners
     notices: list[str]  # places where skills could be, and which were not read
     history: dict[str, LastChange]  # by a skill's place
@@ -52,14 +52,24 @@ class Scan:
             for agent, announcement in self.announcements.items()
         }
 
+    def installed(self, skill: Skill) -> dict[Agent, Verdict]:
+        """From each agent that can install it. Empty unless it is in a plugin or a library."""
+        return self.shipping.verdicts.get(skill.path, {})
+
+    def leading(self, skill: Skill) -> dict[Agent, Verdict]:
+        """The verdict to show first: the installed one, where a skill is only shipped from here."""
+        installed = self.installed(skill)
+        return {
+            agent: installed.get(agent, one) if one.is_shipped else one for agent, one in self.verdicts(skill).items()
+        }
+
     def last_change(self, skill: Skill) -> LastChange | None:
         """None where history is too shallow to tell."""
         return self.history.get(skill.place)
 
     def counts(self, agent: Agent) -> list[Tally]:
         """Of skills, not commands."""
-        announcement, tree = self.announcements[agent], self.mount.tree
-        return tally(announcement.verdict(tree, path) for path, skill in self.skills.items() if skill.kind == "skill")
+        return tally(self.leading(skill)[agent] for skill in self.skills.values() if skill.kind == "skill")
 
     @cached_property
     def kinds(self) -> Counter[str]:
@@ -83,6 +93,7 @@ class AgentOrSetup(NamedTuple):
     agent: str
     title: str
     setup: str | None = None
+    once_installed: bool = False
 
 
 def shown(announcement: Announcement, mounts: dict[Mount, Scan]) -> list[tuple[Verdict, Scan, Skill | None]]:
@@ -98,18 +109,21 @@ def shown(announcement: Announcement, mounts: dict[Mount, Scan]) -> list[tuple[V
 @dataclass(frozen=True, eq=False)
 class Catalog:
     agents: list[Agent]
+    gating: list[Agent]  # those whose verdicts can fail a gate
     scans: list[Scan]
     setups: list[SetupScan]
+    warnings: list[str]  # about the options
 
     def all_verdicts(self, scan: Scan, skill: Skill) -> dict[AgentOrSetup, Verdict]:
-        """A skill's verdict from each agent, and from each setup that mounts it."""
-        return {AgentOrSetup(agent.id, agent.title): verdict for agent, verdict in scan.verdicts(skill).items()} | {
-            AgentOrSetup(setup.agent.id, f"setup {setup.name}", setup.name): setup.announcement.verdict(
-                scan.mount.tree, skill.path
-            )
-            for setup in self.setups
-            if scan in setup.mounts.values()
-        }
+        """From each agent, from each once the skill is installed, and from each setup that mounts it."""
+        verdicts = {AgentOrSetup(agent.id, agent.title): one for agent, one in scan.verdicts(skill).items()}
+        for agent, one in scan.installed(skill).items():
+            verdicts[AgentOrSetup(agent.id, f"{agent.title} once installed", once_installed=True)] = one
+        for setup in self.setups:
+            if scan in setup.mounts.values():
+                who = AgentOrSetup(setup.agent.id, f"setup {setup.name}", setup.name)
+                verdicts[who] = setup.announcement.verdict(scan.mount.tree, skill.path)
+        return verdicts
 
     def with_skills(self, changed: Callable[[Scan, Skill], Skill]) -> "Catalog":
         """The same catalog with more said of each skill, such as what takes the whole catalog to see."""

@@ -1,9 +1,10 @@
 """The plugin's options. The plugin and the commands share them, so they know nothing of MkDocs."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
@@ -13,6 +14,7 @@ from ..limits import Limits
 from ..tree import tidy
 
 Text = Annotated[str, msgspec.Meta(min_length=1)]
+State = Literal["recommended", "experimental", "deprecated", "unlisted"]
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +28,7 @@ class Source(Options, frozen=True):
     token_env: Text | None = None
     exclude: tuple[Text, ...] = ()
     root: str = ""
+    library: tuple[Text, ...] = ("/skills/", "/SKILL.md")  # .gitignore lines: skills that are meant to be installed
 
     def __post_init__(self) -> None:
         _require_inside(self.root, "root", "the repository")
@@ -57,11 +60,27 @@ class Setup(Options, frozen=True):
         return replace(self, mounts=tuple(replace(mount, ref=None) for mount in self.full_mounts()))
 
 
+class Override(Options, frozen=True):
+    """What the catalog's keepers say of some skills. What is left out stays as it was."""
+
+    match: Text | tuple[Text, ...]  # SOURCE/NAME, with *
+    state: State | None = None
+    category: Text | None = None
+    tags: tuple[Text, ...] | None = None
+    contact: Text | None = None
+    note: Text | None = None
+    replaced_by: Text | None = None
+    original: bool | None = None
+    accept: dict[Text, Text] = {}  # a finding code or gate word, and the reason
+
+
 class Settings(Options, frozen=True):
     enabled: bool = True  # MkDocs itself acts on this
     sources: tuple[Source, ...] = ()  # none: the repository that holds mkdocs.yml
     agents: tuple[Text, ...] = ()  # none: those that read a folder the sources have
     setups: dict[Text, Setup] = {}
+    overrides: tuple[Override, ...] = ()
+    marketplace: Text | None = None  # the name under which the site is one
     base: str | int | None = None  # !ENV makes a number of a commit that is all digits
     fail_on: tuple[Text, ...] = ()
     path: str = "skills"
@@ -73,6 +92,8 @@ class Settings(Options, frozen=True):
 
     def __post_init__(self) -> None:
         _require_inside(self.path, "path", "the site")
+        if self.marketplace and not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", self.marketplace):
+            raise ValueError("marketplace must be lower-case letters and digits, with single hyphens between words")
 
     def at(self, ref: str) -> "Settings":
         """With every source, and so every mount, at one ref."""

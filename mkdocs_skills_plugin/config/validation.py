@@ -7,7 +7,7 @@ import msgspec
 
 from ..errors import SkillsError, suggest
 from ..limits import Limits
-from .settings import MountOption, Settings, Setup, Source
+from .settings import MountOption, Override, Settings, Setup, Source
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -27,6 +27,7 @@ def _explain(problem: str, where: str, kind: type[msgspec.Struct]) -> str:
         "mounts": MountOption,
         "sources": Source,
         "setups": Setup,
+        "overrides": Override,
         "limits": Limits,
     }
     holder = next((holder for key, holder in holders.items() if key in where), kind)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..agents import Agent, Announcement, Mount, Verdict
-from ..catalog import Catalog, Scan, shown
+from ..catalog import Catalog, PluginScan, Scan, shown
+from ..rules import Finding
 from ..skills.skill import Skill
 
 FORMAT = 1
@@ -25,6 +26,11 @@ def catalog_json(catalog: Catalog, url: Callable[[Scan, Skill], str] | None = No
             "notices": scan.notices,
             "skills": [
                 _skill(scan, skill) | ({"url": url(scan, skill)} if url else {}) for skill in scan.skills.values()
+            ],
+            "plugins": [_plugin(scan, one) for one in scan.shipping.plugins],
+            "marketplaces": [
+                {"name": one.name or None, "path": one.manifest.path, "findings": list(map(_finding, findings))}
+                for one, findings in scan.shipping.marketplaces.items()
             ],
             "announcements": [
                 _announcement(agent, announcement, {scan.mount: scan}, False)
@@ -48,7 +54,7 @@ def catalog_json(catalog: Catalog, url: Callable[[Scan, Skill], str] | None = No
 
 
 def _skill(scan: Scan, skill: Skill) -> dict[str, Any]:
-    change = scan.last_change(skill)
+    change, curation = scan.last_change(skill), skill.curation
     return {
         "path": skill.path,
         "kind": skill.kind,
@@ -59,18 +65,42 @@ def _skill(scan: Scan, skill: Skill) -> dict[str, Any]:
         "files": [file.name for file in skill.files],
         "digest": skill.digest,
         "changed": change and change.date,
-        "findings": [
-            {
-                "code": one.code,
-                "severity": one.severity,
-                "message": one.message,
-                "fix": one.fix,
-                "line": one.line,
-                "file": one.file or None,
-            }
-            for one in skill.findings
-        ],
+        "state": curation.state,
+        "category": curation.category,
+        "replaced_by": curation.replaced_by,
+        "tags": curation.tags,
+        "installed": [{"agent": agent.id, **_outcome(one)} for agent, one in scan.installed(skill).items()],
+        "findings": [_finding(one, skill.accepted(*one.words)) for one in skill.findings],
     }
+
+
+def _finding(finding: Finding, accepted: str | None = None) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+        "fix": finding.fix,
+        "line": finding.line,
+        "file": finding.file or None,
+        "accepted": accepted,
+    }
+
+
+def _plugin(scan: Scan, one: PluginScan) -> dict[str, Any]:
+    plugin = one.plugin
+    return {
+        "name": plugin.name,
+        "path": None if plugin.folder is None else plugin.folder or ".",
+        "marketplace": (plugin.marketplace and plugin.marketplace.name) or None,
+        "version": plugin.value("version") or None,
+        "description": plugin.value("description"),
+        "skills": [path for path in one.paths if path in scan.skills],
+        "findings": list(map(_finding, one.findings)),
+    }
+
+
+def _outcome(verdict: Verdict) -> dict[str, Any]:
+    return {"status": verdict.status, "reason": verdict.reason, "message": verdict.message, "fix": verdict.fix or None}
 
 
 def _announcement(
@@ -96,10 +126,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
     return {
         "path": verdict.place.path,
         "skill": verdict.place.real.path,
-        "status": verdict.status,
-        "reason": verdict.reason,
-        "message": verdict.message,
-        "fix": verdict.fix or None,
+        **_outcome(verdict),
         "trigger": verdict.trigger or None,
         "shortened": verdict.shortened,
         "uncertain": verdict.uncertain,

@@ -57,7 +57,7 @@ def _scan(scan: Scan, agents: list[Agent]) -> Iterator[str]:
 
 def _cell(verdict: Verdict, width: int) -> str:
     colour = "red" if verdict.mistake else _COLOURS.get(verdict.status)
-    word = "in plugin" if verdict.is_in_plugin else verdict.status + "*" * verdict.shortened
+    word = "in plugin" if verdict.is_shipped else verdict.status + "*" * verdict.shortened
     return style(word.ljust(width), fg=colour, dim=not colour or None)
 
 
@@ -72,7 +72,7 @@ def _reasons(scan: Scan) -> Iterator[str]:
         skill, verdicts = next(iter(skills.items()))
         first = next(iter(verdicts.values()))
         agents = series([agent.id for agent, verdict in verdicts.items() if verdict.message == first.message])
-        where = "" if first.is_in_plugin else f" is {first.status} in {agents}"
+        where = "" if first.is_shipped else f" is {first.status} in {agents}"
         others = f" ({len(skills) - 1:,} more like it)" if len(skills) > 1 else ""
         yield f"{skill.name}{where}{others}: {first.message} {first.fix}"
 

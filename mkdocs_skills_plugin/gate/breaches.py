@@ -35,7 +35,7 @@ def gate_words(words: Iterable[str], is_review: bool) -> frozenset[str]:
 
 def skill_breaches(catalog: Catalog, scan: Scan, skill: Skill) -> Iterator[Breach]:
     for who, verdict in catalog.all_verdicts(scan, skill).items():
-        if verdict.is_problem:
+        if verdict.is_problem and (who.setup or any(agent.id == who.agent for agent in catalog.gating)):
             yield Breach(verdict.status.value, scan.label, skill.path, f"{who.title}: {verdict.message}", who.title)
     keys = {field.line: key for key, field in skill.document.fields.items()}
     for finding in skill.findings:

@@ -32,6 +32,6 @@ class Subject:
     skill: Skill
     mount: Mount
     ref: str
-    verdicts: Mapping[Agent, Verdict]
+    verdicts: Mapping[Agent, Verdict]  # for a shipped skill, once it is installed
     other_verdicts: Sequence[Verdict]  # those of setups
     namesakes: Namesakes

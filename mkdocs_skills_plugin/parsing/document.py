@@ -1,6 +1,7 @@
 """A Markdown file, read once however many paths and refs hold it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..limits import Limits, OverLimit
@@ -53,6 +54,15 @@ class Documents:
         if digest not in self._by_digest:
             self._by_digest[digest] = _parse(digest, tree.read(path), tree.limits)
         return self._by_digest[digest]
+
+
+def declared_name(tree: Tree, path: str) -> str:
+    """The `name` of a file's front matter, without the cost of reading the rest."""
+    with suppress(OverLimit):
+        if tree.file(path) and (match := FENCE.match(decode(tree.read(path)))):
+            name = read_fields(match[2], 2, tree.limits)[0].get("name")
+            return name.text if name else ""
+    return ""
 
 
 def over_limit(error: OverLimit) -> Finding:

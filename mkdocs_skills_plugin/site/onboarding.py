@@ -57,4 +57,4 @@ def _group(skill: Skill) -> tuple[int, str]:
         return 3, f"Plugin {skill.plugin}"
     if parts and parts[0]:
         return 2, f"When working in {parts[0]}/"
-    return (1, f"Tagged {skill.tags[0]}") if skill.tags else (0, "Skills")
+    return (1, f"Tagged {skill.curation.tags[0]}") if skill.curation.tags else (0, "Skills")

@@ -23,7 +23,7 @@ class Consensus(NamedTuple):
 def grouped(verdicts: dict[Agent, Verdict], by_reason: bool) -> list[Consensus]:
     groups: dict[object, Consensus] = {}
     for agent, one in verdicts.items():
-        key = (one.message, one.fix) if by_reason else (one.shortened, one.mistake, one.is_in_plugin)
+        key = (one.message, one.fix) if by_reason else (one.shortened, one.mistake, one.is_shipped)
         groups.setdefault((one.status, key), Consensus(one, [])).agents.append(agent)
     return sorted(groups.values(), key=lambda group: list(Status).index(group.verdict.status))
 
@@ -80,7 +80,7 @@ class Row:
             "kind": [skill.kind],
             "owner": list(skill.owners),
             "plugin": [skill.plugin] if skill.plugin else [],
-            "tag": skill.tags,
+            "tag": list(skill.curation.tags),
         }
 
 

@@ -1,13 +1,14 @@
 """Every file that looks like a skill, whether or not any agent would find it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..limits import OverLimit
 from ..parsing.document import FENCE
 from ..text import decode
-from ..tree import Tree, basename, parent
+from ..tree import Tree, basename, is_within, join, parent
 from .layout import Layout
 from .plugins import Plugin, Plugins
 
@@ -22,6 +23,7 @@ class Lookalike:
     kind: Kind
     stem: str  # the name that its place gives it
     plugins: tuple[Plugin, ...]  # those that ship it
+    in_library: bool = False
 
     @property
     def entrance(self) -> str:
@@ -33,18 +35,26 @@ def is_skill_file(path: str) -> bool:
     return basename(path).lower() == "skill.md"
 
 
+def install_name(name: str, stem: str) -> str:
+    """The folder that an installer makes for a skill. Letters of any script stay, so that two names stay two."""
+    names = (re.sub(r"[\W_]+", "-", word.lower())[:64].strip("-") for word in (name, stem))
+    return next(filter(None, names), "skill")
+
+
 def candidates(tree: Tree, layout: Layout, plugins: Plugins) -> list[Lookalike]:
     """Found by names and manifests alone, so a remote's skills need not be fetched yet."""
     routes: dict[str, dict[str, str | None]] = {}
-    for route, commands in _routes(tree, layout):
+    for route, commands in _routes(tree, layout, plugins):
         if tree.file(route) or tree.resolve(route) is None:
             routes.setdefault(tree.resolve(route) or tree.own_path(route), {}).setdefault(route, commands)
     return [_lookalike(path, ways, layout, plugins) for path, ways in sorted(routes.items())]
 
 
-def lookalikes(tree: Tree, layout: Layout, plugins: Plugins) -> list[Lookalike]:
+def lookalikes(tree: Tree, layout: Layout, plugins: Plugins, in_library: Callable[[str], bool]) -> list[Lookalike]:
     return [
-        one
+        replace(
+            one, in_library=any(is_skill_file(way) and not layout.split(way) and in_library(way) for way in one.routes)
+        )
         for one in candidates(tree, layout, plugins)
         if one.kind == "command"
         or any(is_skill_file(route) or layout.is_command(route) for route in one.routes)
@@ -52,19 +62,47 @@ def lookalikes(tree: Tree, layout: Layout, plugins: Plugins) -> list[Lookalike]:
     ]
 
 
-def _routes(tree: Tree, layout: Layout) -> Iterator[tuple[str, str | None]]:
+def _routes(tree: Tree, layout: Layout, plugins: Plugins) -> Iterator[tuple[str, str | None]]:
     """Each path, with its folder of commands if it is one."""
     for folder in layout.folders_in(tree):
         commands = folder if layout.is_command(folder + "/") else None
         for path in tree.walk(folder):
-            if is_skill_file(path) or (path.lower().endswith(".md") and (commands or parent(path) == folder)):
+            if is_skill_file(path) or (_is_markdown(path) and (commands or parent(path) == folder)):
                 yield path, commands
     yield from ((path, None) for path in tree.nodes if is_skill_file(path))
+    for plugin in plugins:
+        for folder in plugin.places("skills"):  # for links, and for loose files
+            yield from ((path, None) for path in tree.walk(folder) if is_skill_file(path))
+            yield from (
+                (path, None)
+                for path in tree.walk(folder)
+                if _is_markdown(path) and parent(path) == folder and not tree.file(join(folder, SKILL_FILE))
+            )
+        for place in plugin.places("commands"):
+            files = [(place, parent(place))] if tree.file(place) else [(path, place) for path in tree.walk(place)]
+            yield from ((path, folder) for path, folder in files if _is_markdown(path))
+
+
+def _is_markdown(path: str) -> bool:
+    return path.lower().endswith(".md")
 
 
 def _lookalike(path: str, routes: dict[str, str | None], layout: Layout, plugins: Plugins) -> Lookalike:
     entrance = path if path in routes else next(iter(routes))
-    shipping = () if layout.split(path) else tuple(plugins.holding(path))
+    shipping = tuple(
+        dict.fromkeys(
+            plugin
+            for route in routes
+            for plugin in plugins.holding(route)
+            # A skill in an agent's folder is for those who work on the plugin, unless the plugin names it.
+            if not layout.split(route)
+            or any(
+                is_within(route, named)
+                for named in plugin.paths("skills") + plugin.paths("commands")
+                if named != plugin.folder
+            )
+        )
+    )
     if None not in routes.values():
         inside = entrance[len(routes[entrance] or "") :].lstrip("/")
         stem = (parent(inside) or "commands" if is_skill_file(inside) else inside[:-3]).replace("/", ":")

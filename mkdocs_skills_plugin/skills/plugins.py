@@ -61,6 +61,10 @@ class Plugin:
         return string(self.entry.get("name")) or self.declared_name
 
     @property
+    def id(self) -> str:
+        return f"{self.name}@{self.marketplace.name}" if self.marketplace else self.name
+
+    @property
     def declared_name(self) -> str:
         return self.value("name") or basename(self.folder or "") or "plugin"
 
@@ -69,6 +73,10 @@ class Plugin:
         declared = [*(manifest.values for manifest in self.manifests.values()), self.entry]
         written = [path for values in declared for path in strings(values.get(key))]
         return [] if self.folder is None else [tidy(posixpath.join(self.folder, path)) for path in written]
+
+    def places(self, key: str) -> list[str]:
+        """Where its `skills` or `commands` may lie: in the folder of that name, and in those that it names."""
+        return [] if self.folder is None else list(dict.fromkeys([join(self.folder, key), *self.paths(key)]))
 
     def claims(self) -> list[str]:
         """The paths under which its skills lie. Entries that share a marketplace's root have only those they name."""

@@ -8,6 +8,7 @@ from ..parsing.document import Document, Documents
 from ..text import MARKDOWN
 from ..tree import Mode, Tree
 from .bundle import BundledFile, folder_of, read_bundle
+from .curation import own_curation
 from .layout import Layout
 from .lock_file import origins
 from .lookalikes import Lookalike
@@ -45,9 +46,11 @@ class SkillReader:
             left_out=tuple(left_out),
             digest=self._digest(document, files, "" if document.digest and not left_out else folder or path),
             plugins=lookalike.plugins,
+            in_library=lookalike.in_library,
             is_at_top=any(not parts.above and parts.folder in self._layout.main_folders for parts in in_agent_folders),
             owners=self._owners.of(path),
             origin=self._origins.get(stem) if in_agent_folders else None,
+            curation=own_curation(document),
         )
 
     def _digest(self, document: Document, files: tuple[BundledFile, ...], unread: str) -> str:

@@ -3,15 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from ..parsing.data_files import mapping
 from ..parsing.document import Document
 from ..parsing.fields import Field
 from ..rules import Finding
-from ..text import one_line
 from ..tree import join, parent
 from .bundle import BundledFile
+from .curation import Curation
 from .lock_file import Origin
-from .lookalikes import Kind
+from .lookalikes import Kind, install_name
 from .plugins import Plugin
 
 
@@ -28,9 +27,11 @@ class Skill:
     left_out: tuple[Finding, ...]  # for each file that a limit or a broken link kept out of `files`
     digest: str  # equal for two skills only if all their files are
     plugins: tuple[Plugin, ...]  # those that ship it
+    in_library: bool
     is_at_top: bool  # in an agent's folder at the repository's root
     owners: tuple[str, ...]
     origin: Origin | None  # by the installer's lock file
+    curation: Curation
     findings: tuple[Finding, ...] = ()  # added once the catalog is whole, the gravest first
 
     @property
@@ -55,11 +56,17 @@ class Skill:
         return self.folder or self.path
 
     @property
-    def tags(self) -> list[str]:
-        values = {key: field.value for key, field in self.document.fields.items()}
-        value = values.get("tags") or mapping(values.get("metadata")).get("tags")
-        words = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-        return list(dict.fromkeys(one_line(word, 40) for word in words[:20] if isinstance(word, str) and word.strip()))
+    def is_shipped(self) -> bool:
+        """Meant to be installed elsewhere."""
+        return self.in_library or bool(self.plugins)
+
+    @property
+    def install_name(self) -> str:
+        return install_name(self.name, self.stem)
+
+    def accepted(self, *words: str) -> str | None:
+        """The reason for which it may keep a finding or flag that has one of these gate words."""
+        return next(filter(None, map(self.curation.accept.get, words)), None)
 
     @property
     def tools(self) -> list[str]:

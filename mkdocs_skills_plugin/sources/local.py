@@ -18,10 +18,10 @@ class Local:
     is_bare: bool = False  # or the .git folder of a working tree
 
     @property
-    def web(self) -> str | None:
-        with suppress(SkillsError):  # an origin that is a path, or is malformed, has no page to link to
+    def origin(self) -> urls.Address | None:
+        with suppress(SkillsError):  # an origin that is a path, or is malformed, is of no use to a reader
             origin = self.git and self.git.ask("config", "--get", "remote.origin.url")
-            return urls.parse(origin).web if origin else None
+            return urls.parse(origin) if origin else None
         return None
 
 

@@ -65,9 +65,9 @@ class Sources:
         for name, source, local in list(self._inside(own)) or [(own.top.name, Source("."), replace(own, prefix=""))]:
             with _blaming(name):
                 before = refs.Ref(base, refs.merge_base(git, base, head or "HEAD"))
-                old = self._at(name, source, local.prefix, git, before, local.web)
+                old = self._at(name, source, local.prefix, git, before, local.origin)
                 if head:
-                    new = self._at(name, source, local.prefix, git, refs.resolve(git, (head,))[0], local.web)
+                    new = self._at(name, source, local.prefix, git, refs.resolve(git, (head,))[0], local.origin)
                 else:
                     new = self._on_disk(name, source, local, Disk(local.top, committed=git))
                 _require_root(new if new.tree.nodes else old)
@@ -115,15 +115,15 @@ class Sources:
             return [self._on_disk(name, source, local, Disk(local.top))]
         if not local.git:
             raise SkillsError(f"{local.top} is not a git repository, so it has no refs. Leave them out.")
-        git, web = self._keep(local.git), local.web
-        return [self._at(name, source, local.prefix, git, ref, web) for ref in _refs(git, source)]
+        git, origin = self._keep(local.git), local.origin
+        return [self._at(name, source, local.prefix, git, ref, origin) for ref in _refs(git, source)]
 
     def _remote(self, name: str, source: Source, cache: Cache) -> list[Snapshot]:
         address, settings = urls.parse(source.repo), self.settings
 
         def read(remote: Remote) -> list[Snapshot]:
             self._keep(remote)
-            found = [self._at(name, source, "", remote, ref, address.web) for ref in _refs(remote, source)]
+            found = [self._at(name, source, "", remote, ref, address) for ref in _refs(remote, source)]
             needed: dict[str, Node] = {}
             for wanted in zip(*map(self.needed, found), strict=True):
                 needed |= {node.id: node for nodes in wanted for node in nodes}
@@ -135,19 +135,19 @@ class Sources:
 
         return cache.read(source, address, read)
 
-    def _at(self, name: str, source: Source, prefix: str, git: Git, ref: refs.Ref, web: str | None) -> Snapshot:
+    def _at(
+        self, name: str, source: Source, prefix: str, git: Git, ref: refs.Ref, address: urls.Address | None
+    ) -> Snapshot:
         whole = Tree(git.nodes(ref.commit), git, self.settings.limits)
         root = _root(whole, prefix, source)
-        return Snapshot(
-            name, ref.name, ref.commit, whole.under(root), whole, root, git, web, source.exclude, ref.is_branch
-        )
+        return Snapshot(name, ref.name, ref.commit, whole.under(root), whole, root, git, address, source, ref.is_branch)
 
     def _on_disk(self, name: str, source: Source, local: Local, disk: Disk) -> Snapshot:
         outputs = [*self.outputs, self.settings.cache(self.home)]
         whole = Tree(disk.nodes(local.git, outputs), disk, self.settings.limits)
         root, commit = _root(whole, local.prefix, source), local.git.commit("HEAD") if local.git else None
         tree, folder = whole.under(root), local.top / root
-        return Snapshot(name, ON_DISK, commit, tree, whole, root, local.git, local.web, source.exclude, folder=folder)
+        return Snapshot(name, ON_DISK, commit, tree, whole, root, local.git, local.origin, source, folder=folder)
 
 
 def _refs(git: Git, source: Source) -> list[refs.Ref]:

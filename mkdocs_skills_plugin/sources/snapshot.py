@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from ..config import Source
 from ..tree import Tree, join
 from .git import Git
 from .history import LastChange, last_changes
-from .urls import file_url
+from .urls import Address, file_url
 
 ON_DISK = "working-tree"  # stands where a ref would
 
@@ -22,11 +23,16 @@ class Snapshot:
     repository: Tree  # the whole, which holds CODEOWNERS
     root: str
     git: Git | None
-    web: str | None
-    exclude: tuple[str, ...] = ()
+    address: Address | None  # where others can clone it
+    options: Source
     is_branch: bool = False
     folder: Path | None = None  # set when the files are those on disk
     cached_at: datetime | None = None  # set when `offline` kept it from being fetched
+    notices: tuple[str, ...] = ()  # sentences on what could not be read
+
+    @property
+    def web(self) -> str | None:
+        return self.address.web if self.address else None
 
     def host_url(self, path: str) -> str | None:
         return file_url(self.web, self.commit, join(self.root, path)) if self.web and self.commit else None

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace as with_options
 
-from ..agents import AGENTS, Agent, Mount, Workspace
+from ..agents import AGENTS, Agent, AgentOptions, Mount, Workspace
 from ..agents.driver import Launch, Scratch
-from ..config import Options, convert
+from ..config import convert
 from ..errors import SkillsError
 from .comparison import Outcome, listing_in
 from .runner import empty_environment, run, stand_in
@@ -77,7 +77,7 @@ def verify_at(
     )
 
 
-def _relative(agent: Agent, options: Options, mount: Mount) -> tuple[Options, dict[str, list[str]]]:
+def _relative(agent: Agent, options: AgentOptions, mount: Mount) -> tuple[AgentOptions, dict[str, list[str]]]:
     """The options with their folders relative to the repository, and those folders by option."""
     folders = {}
     for key in agent.folder_options:

@@ -97,7 +97,7 @@ def test_another_agents_skill_is_shared_by_the_fix(repo, agent):
         (".claude/skills/pour/brew/SKILL.md", "inside-skill", BREW),
         (".claude/skills/brew.md", "loose-file", BREW),
         (".claude/skills/SKILL.md", "no-folder", ".claude/skills/NAME/SKILL.md"),
-        ("skills/brew/SKILL.md", "wrong-folder", BREW),
+        ("drafts/brew/SKILL.md", "wrong-folder", BREW),
     ],
 )
 def test_a_misplaced_skill_is_given_the_path_that_works(repo, agent, path, reason, fix):

@@ -16,14 +16,13 @@ def test_scan_explains_what_is_no_mistake(repo):
     )
 
     text = command(
-        "scan", "--agent", "claude-code", cwd=write(repo, files | {"kit/.claude-plugin/plugin.json": "{}"})
+        "scan", "--agent", "claude-code", cwd=write(repo, files | {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'})
     ).stdout
 
     for part in (
         "ln -s ../../.agents/skills/a .claude/skills/a",
         "reads a file under `cafe/`",
-        "ships in the plugin `kit`",
-        "1 in plugins",
+        "1 announced once installed",
     ):
         assert part in text
 
@@ -68,8 +67,10 @@ def test_the_default_agents_read_a_folder_that_the_source_has(repo, files, agent
 @pytest.mark.parametrize(
     ("files", "word", "status"),
     [
-        (skills("a", root="skills"), "ignored", 1),
-        (skills("a", root="skills") | {".claude-plugin/plugin.json": "{}"}, "ignored", 0),
+        (skills("a", root="drafts"), "ignored", 1),
+        (skills("a", root="skills"), "ignored", 0),
+        (skills("a", root="skills") | {".claude-plugin/plugin.json": '{"name": "kit"}'}, "ignored", 0),
+        (skills("a", root="skills") | {".claude-plugin/plugin.json": "{"}, "ignored", 1),
         (skills("a", root=".agents/skills"), "ignored", 0),
         (skills("a") | {".claude/commands/a.md": "A."}, "shadowed", 1),
         ({".claude/skills/a/SKILL.md": skill("b")}, "spec", 1),

@@ -16,5 +16,6 @@ AGENT = Agent(
         "Built-in and personal skills share the budget only as far as `other_skills` says, with names of ten letters.",
         "Names are sorted as in the en-US locale.",
     ),
+    signs=(".cast",),
     folder_options=("extra_paths", "global_paths"),
 )

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
-from ...config import Options
 from ...parsing.front_matter import Dialect, Reader
 from ...parsing.yaml_nodes import UnresolvedAlias
 from ...rules import Finding, Rule
@@ -15,6 +14,7 @@ from ...skills.lookalikes import SKILL_FILE
 from .. import xml_listing
 from ..announcement import Announcement, Meter
 from ..javascript import SPACE, head, is_yes, length, locale_key, string, trim
+from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import (
     Rejected,
@@ -38,7 +38,7 @@ BUDGET, ENTRY_COST, LONGEST, SHORTEST = 20_000, 70, 1536, 160
 READER = Reader(r"---\n(.*?)(?<=[\n\r\u2028\u2029])---[ \t]*(?:\n|\Z)\n?", Dialect())
 
 
-class CastOptions(Options, frozen=True):
+class CastOptions(AgentOptions, frozen=True):
     edition: Literal["manual", "source"] = "manual"
     trusted: bool = True
     disabled: tuple[str, ...] = ()

@@ -24,7 +24,13 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     settings = read_settings(cwd, personal[0] if personal else None, options)
     homes = {"user": personal, "project": [folder / ".claude" for folder in cwd.upward()]}
     read = [home for source in homes if source in options.setting_sources for home in homes[source]]
-    found = discover(read, workspace.locate_all(*options.plugins))
+    found = discover(
+        read,
+        [
+            *workspace.locate_all(*options.plugins),
+            *(mount.root / plugin.folder for mount, plugin in workspace.plugins if plugin.folder is not None),
+        ],
+    )
     verdicts: list[Verdict] = []
     entries = _load(found, settings, verdicts)
 

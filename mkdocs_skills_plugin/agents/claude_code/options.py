@@ -3,14 +3,14 @@
 import re
 from typing import Literal
 
-from ...config import Options
 from ...limits import Positive
+from ..options import AgentOptions
 
 # What the Python SDK refuses in its `skills` allowlist.
 _REFUSED = re.compile(r"^\s*$|^\s|\s$|[(),\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff]|^\*$|[: ]\*$|^/|\\\\|\\$")
 
 
-class ClaudeOptions(Options, frozen=True):
+class ClaudeOptions(AgentOptions, frozen=True):
     cwd: str = "."
     budget: Positive | None = None  # none: what the repository's settings give, else 30,000
     bundled: bool | None = None

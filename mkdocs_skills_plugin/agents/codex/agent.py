@@ -35,7 +35,10 @@ AGENT = Agent(
         SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML),
         SettingsFile(".codex/hooks.json", reach=("hooks",)),
     ),
-    plugins=PluginSupport(MANIFESTS, (".claude-plugin/marketplace.json",)),
+    plugins=PluginSupport(
+        MANIFESTS, (".claude-plugin/marketplace.json",), "codex plugin marketplace add", "codex plugin add"
+    ),
+    signs=(".codex", ".codex-plugin", ".agents/skills", ".claude-plugin/marketplace.json"),
     reach_in_skill={POLICY_FILE: "dependencies"},
     driver=DRIVER,
 )

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from ...config import Options
 from ...limits import OverLimit, Positive
 from ...parsing.data_files import mapping
 from ...skills.lookalikes import SKILL_FILE
 from ..announcement import Announcement, Meter
+from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import Status, Verdict, announced, hidden, load_each
 from ..workspace import Workspace
@@ -28,7 +28,7 @@ KEYS = {
 MOST_DEPTH, MOST_FOLDERS = 6, 2000
 
 
-class CodexOptions(Options, frozen=True):
+class CodexOptions(AgentOptions, frozen=True):
     cwd: str = "."
     descriptions: bool | None = None  # none: what the repository's settings give, else false
     budget: Positive | None = None

@@ -24,5 +24,6 @@ AGENT = Agent(
             Syntax.COMMENTED_JSON,
         ),
     ),
+    signs=("GEMINI.md", ".gemini", "gemini-extension.json"),
     driver=DRIVER,
 )

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ...config import Options
 from ...parsing.data_files import Syntax, mapping, read_data, strings
 from ...parsing.front_matter import Dialect, Reader, core_scalar
 from ...skills.lookalikes import SKILL_FILE
 from .. import xml_listing
 from ..announcement import Announcement, Meter
 from ..javascript import DATE, string, trim
+from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import Rejected, Verdict, announced, hidden, load_each, missing, require_front_matter, shadowed
 from ..workspace import Workspace
@@ -29,7 +29,7 @@ READER = Reader(
 )
 
 
-class GeminiOptions(Options, frozen=True):
+class GeminiOptions(AgentOptions, frozen=True):
     cwd: str = "."
     trusted: bool = True
 

@@ -9,6 +9,7 @@ AGENT = Agent(
     version="0.20.1",
     evidence="recorded",
     folders=FOLDERS,
+    signs=("_agents", "jupyter-lite.json", "jupyter_lite_config.json"),
     options=JupyterOptions,
     listing=listing,
     surroundings="A fixed introduction comes before this text. Both are sent only when tools are enabled.",

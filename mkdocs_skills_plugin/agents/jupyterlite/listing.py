@@ -9,6 +9,7 @@ from ...parsing.front_matter import Dialect, Reader
 from ...skills.lookalikes import SKILL_FILE
 from ..announcement import Announcement, Meter
 from ..javascript import SPACE, locale_key, trim
+from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import (
     Rejected,
@@ -34,7 +35,7 @@ class Registered(Options, frozen=True):
     description: str
 
 
-class JupyterOptions(Options, frozen=True):
+class JupyterOptions(AgentOptions, frozen=True):
     paths: tuple[str, ...] = FOLDERS
     allow_hidden: bool = True
     registered: tuple[Registered, ...] = ()

@@ -9,6 +9,7 @@ from ...config import Options
 from ...parsing.front_matter import Dialect, Reader
 from ...skills.lookalikes import SKILL_FILE
 from ..announcement import Announcement, Meter
+from ..options import AgentOptions
 from ..place import Mount, Place
 from ..verdicts import Status, Verdict, announced, deferred, load_each
 from ..workspace import Workspace
@@ -28,7 +29,7 @@ class Attached(Options, frozen=True):
     description: str = ""
 
 
-class ManagedOptions(Options, frozen=True):
+class ManagedOptions(AgentOptions, frozen=True):
     attached: tuple[Attached, ...] = ()
     read_tool: bool = True
     environment: Literal["cloud", "self-hosted"] = "cloud"

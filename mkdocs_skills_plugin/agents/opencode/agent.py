@@ -23,5 +23,6 @@ AGENT = Agent(
     ),
     folder_options=("cwd",),
     settings=tuple(SettingsFile(path, _KEYS, _REACH, Syntax.LENIENT_JSON) for path in CONFIGS),
+    signs=(".opencode", *CONFIGS),
     driver=DRIVER,
 )

@@ -6,13 +6,13 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from ...config import Options
 from ...parsing.data_files import Syntax, mapping, read_data, strings
 from ...parsing.front_matter import Dialect, Reader, core_scalar
 from ...skills.lookalikes import SKILL_FILE
 from .. import xml_listing
 from ..announcement import Announcement, Meter
 from ..javascript import DATE, locale_key, trim
+from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import Verdict, announced, hidden, load_each, missing, require_front_matter, require_yaml, shadowed
 from ..workspace import Workspace
@@ -47,7 +47,7 @@ _STRICT = Reader(
 _REPAIRING = replace(_STRICT, repairs=(_repair,))
 
 
-class OpenCodeOptions(Options, frozen=True):
+class OpenCodeOptions(AgentOptions, frozen=True):
     cwd: str = "."
 
 

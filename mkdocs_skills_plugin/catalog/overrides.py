@@ -1,0 +1,37 @@
+"""`overrides`: which skills each one is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from ..config import Override
+from ..errors import suggest
+from ..skills.skill import Skill
+
+
+def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
+    curation = skill.curation
+    for override in overrides:
+        if any(_matches(source, skill, pattern) for pattern in _patterns(override)):
+            curation = curation.overridden(override)
+    return skill if curation is skill.curation else replace(skill, curation=curation)
+
+
+def unmatched(overrides: Sequence[Override], skills: Sequence[tuple[str, Skill]]) -> Iterator[str]:
+    """A sentence for each pattern and each successor that names no skill. Each skill comes with its source."""
+    for override in overrides:
+        named = [("match", pattern) for pattern in _patterns(override)]
+        for key, pattern in named + ([("replaced_by", override.replaced_by)] if override.replaced_by else []):
+            if not any(_matches(source, skill, pattern) for source, skill in skills):
+                near = suggest(pattern, (f"{source}/{skill.name}" for source, skill in skills))
+                yield f"In `overrides`, `{key}: {pattern}` names no skill. {near}"
+
+
+def _patterns(override: Override) -> tuple[str, ...]:
+    return (override.match,) if isinstance(override.match, str) else override.match
+
+
+def _matches(source: str, skill: Skill, pattern: str) -> bool:
+    """By its name or its folder's. A pattern with no source is for any."""
+    prefix = f"{source}/" if "/" in pattern else ""
+    return any(fnmatchcase(prefix + name, pattern.replace("[", "[[]")) for name in (skill.name, skill.stem))
