@@ -93,6 +93,7 @@ def test_an_option_changes_the_text(repo, agent, options, added):
 
 def test_no_option_is_left_untested():
     tested = {(agent, list(options)[-1]) for agent, options, *_ in STATUS_CHANGES + TEXT_CHANGES}
+    tested |= {(agent, "install") for agent in AGENTS}  # in test_install.py
 
     assert tested == {(agent.id, key) for agent in AGENTS.values() for key in agent.options.__struct_fields__}
 
