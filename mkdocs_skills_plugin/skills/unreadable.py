@@ -2,26 +2,48 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from ..tree import Mode, Tree, basename
 from .layout import Layout
 from .lookalikes import is_skill_file
 
+Kind = Literal["submodule", "link-to-submodule", "dangling-link"]
+_MESSAGES: dict[Kind, str] = {
+    "submodule": "is a submodule, so any skills in it are not read. Add its repository as a source.",
+    "link-to-submodule": "is a link to a submodule, so any skills in it are not read. Add it as a source.",
+    "dangling-link": "is a link that leads nowhere or out of the repository, so any skills behind it are not read.",
+}
 _VENDORED = re.compile(r"(?!.*(skill|plugin))^(.*/)?(third[-_]?party|vendor|external|extern|deps)/", re.I)
 
 
-def unreadable_places(tree: Tree, layout: Layout) -> Iterator[tuple[str, str]]:
-    """Submodules and broken links: a path, and the rest of a sentence."""
+class Unreadable(NamedTuple):
+    path: str
+    kind: Kind
+    is_agents: bool  # it stands where an agent looks: for its own folder, its skills folder or one skill
+    commit: str = ""  # the submodule's
+
+    @property
+    def notice(self) -> str:
+        return f"`{self.path}` {_MESSAGES[self.kind]}"
+
+
+def find_unreadable(tree: Tree, layout: Layout) -> Iterator[Unreadable]:
+    """Submodules and broken links."""
     for path, node in tree.nodes.items():
         if node.mode in (Mode.FILE, Mode.EXECUTABLE) or is_skill_file(path):
             continue
         parts = layout.split(path + "/")
         is_agents = basename(path) in layout.homes or (parts is not None and parts.inside.count("/") < 2)
         if node.mode == Mode.SUBMODULE and not _VENDORED.search(path):
-            yield path, "is a submodule, so any skills in it are not read. Add its repository as a source."
+            yield Unreadable(path, "submodule", is_agents, node.id)
         elif node.mode == Mode.LINK and is_agents:
             if (real := tree.resolve(path)) is None:
-                lost = "is a link that leads nowhere or out of the repository, so any skills behind it are not read."
-                yield path, lost
+                yield Unreadable(path, "dangling-link", is_agents)
             elif real in tree.nodes and not tree.file(real):
-                yield path, "is a link to a submodule, so any skills in it are not read. Add it as a source."
+                yield Unreadable(path, "link-to-submodule", is_agents, tree.nodes[real].id)
+
+
+def unreadable_places(tree: Tree, layout: Layout) -> Iterator[tuple[str, str]]:
+    """A path, and the rest of a sentence."""
+    return ((one.path, _MESSAGES[one.kind]) for one in find_unreadable(tree, layout))

@@ -2,6 +2,6 @@
 
 from .history import LastChange
 from .reader import Sources
-from .snapshot import ON_DISK, Snapshot
+from .snapshot import ON_DISK, STAGED, Snapshot
 
-__all__ = ["ON_DISK", "LastChange", "Snapshot", "Sources"]
+__all__ = ["ON_DISK", "STAGED", "LastChange", "Snapshot", "Sources"]

@@ -14,9 +14,10 @@ from ..tree import Mode, Node, Tree, ancestors, join, tidy
 from . import refs, urls
 from .disk import Disk
 from .git import Git
+from .index import staged_nodes
 from .local import Local, locate
 from .remote import Cache, Remote
-from .snapshot import ON_DISK, Snapshot
+from .snapshot import ON_DISK, STAGED, Snapshot
 
 
 @dataclass
@@ -55,8 +56,11 @@ class Sources:
                 raise
         return [snapshot for load in loads for snapshot in load.result()]
 
-    def compared(self, base: str, head: str | None) -> list[tuple[Snapshot, Snapshot]]:
-        """Each source in the home repository, at the merge base and at the head. No head means the files on disk."""
+    def compared(self, base: str, head: str | None, staged: bool = False) -> list[tuple[Snapshot, Snapshot]]:
+        """Each source in the home repository, at the merge base and at the head.
+
+        No head means the files on disk or, with `staged`, what `git commit` would record.
+        """
         own = locate(self.home.resolve())
         if not own.git:
             raise SkillsError(f"{own.top} is not a git repository, so it has no `{base}`. Name one that is.")
@@ -64,10 +68,15 @@ class Sources:
         pairs = []
         for name, source, local in list(self._inside(own)) or [(own.top.name, Source("."), replace(own, prefix=""))]:
             with _blaming(name):
-                before = refs.Ref(base, refs.merge_base(git, base, head or "HEAD"))
+                is_first = not head and (staged or base == "HEAD") and not git.commit("HEAD")
+                before = refs.Ref(base, "" if is_first else refs.merge_base(git, base, head or "HEAD"))
                 old = self._at(name, source, local.prefix, git, before, local.origin)
                 if head:
                     new = self._at(name, source, local.prefix, git, refs.resolve(git, (head,))[0], local.origin)
+                elif staged:
+                    whole = Tree(staged_nodes(git, own.top), git, self.settings.limits)
+                    root = _root(whole, local.prefix, source)
+                    new = Snapshot(name, STAGED, None, whole.under(root), whole, root, git, local.origin, source)
                 else:
                     new = self._on_disk(name, source, local, Disk(local.top, committed=git))
                 _require_root(new if new.tree.nodes else old)
@@ -138,9 +147,11 @@ class Sources:
     def _at(
         self, name: str, source: Source, prefix: str, git: Git, ref: refs.Ref, address: urls.Address | None
     ) -> Snapshot:
-        whole = Tree(git.nodes(ref.commit), git, self.settings.limits)
+        whole = Tree(git.nodes(ref.commit) if ref.commit else {}, git, self.settings.limits)
         root = _root(whole, prefix, source)
-        return Snapshot(name, ref.name, ref.commit, whole.under(root), whole, root, git, address, source, ref.is_branch)
+        return Snapshot(
+            name, ref.name, ref.commit or None, whole.under(root), whole, root, git, address, source, ref.is_branch
+        )
 
     def _on_disk(self, name: str, source: Source, local: Local, disk: Disk) -> Snapshot:
         outputs = [*self.outputs, self.settings.cache(self.home)]

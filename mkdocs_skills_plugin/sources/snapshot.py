@@ -12,6 +12,7 @@ from .history import LastChange, last_changes
 from .urls import Address, file_url
 
 ON_DISK = "working-tree"  # stands where a ref would
+STAGED = "staged"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,14 @@ class Snapshot:
         """Whether the commit holds this file, or every file in this folder, as it now is."""
         nodes = [self.tree.nodes[path]] if path in self.tree.nodes else self.tree.files(self.tree.walk(path))
         return bool(self.commit) and all(node.id for node in nodes)
+
+    def ignored(self, places: Collection[str]) -> list[str]:
+        """The files on disk, at or below these paths, that git ignores and that the tree therefore lacks."""
+        if not self.git or not self.folder:
+            return []
+        paths = (join(self.root, place) for place in places)
+        found = self.git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths)
+        return [path[len(self.root) :].strip("/") for path in found.split("\0")[:-1]]
 
     def last_changes(self, paths: Collection[str]) -> dict[str, LastChange]:
         if not self.git or not self.commit:
