@@ -33,6 +33,18 @@ class PluginSupport(NamedTuple):
     adds_by_address: bool = False  # it also takes the address of a marketplace's file, such as the site's own
 
 
+class LargerBudget(NamedTuple):
+    setting: str  # a sentence with the file, the key and the value
+    options: dict[str, object]  # the agent's options that model it
+
+
+class ManualSwitch(NamedTuple):
+    """What keeps a skill out of the listing, so that only a person can call it."""
+
+    text: str
+    file: str = ""  # that holds the text, in the skill's folder; empty: the text is a line of front matter
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Agent:
     id: str
@@ -49,6 +61,10 @@ class Agent:
     folder_options: tuple[str, ...] = ()  # the options that name folders
     settings: tuple[SettingsFile, ...] = ()
     plugins: PluginSupport | None = None
+
+    # From an announcement and the size that it needs. None where no setting gives that much.
+    larger_budget: Callable[[Announcement, int], LargerBudget | None] = lambda announcement, size: None
+    manual: ManualSwitch | None = None
 
     signs: tuple[str, ...] = ()  # paths at a repository's root which show that a team uses it
     needs_sign: bool = False  # by default it is chosen only by a sign, not by a folder that it shares with others
@@ -90,6 +106,7 @@ class Agent:
         return replace(
             listing,
             verdicts=listing.verdicts + unseen,
+            costs={**{one.place: len(one.line) for one in listing.verdicts if one.line}, **listing.costs},
             evidence=listing.evidence or self.evidence,
             version=listing.version or self.version,
             workspace=workspace,

@@ -1,6 +1,6 @@
 """What one agent is given when it starts, and its verdict on each file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -28,6 +28,7 @@ class Announcement:
     warning: str = ""  # why nothing at all is announced
     lists: dict[str, list[str]] = field(default_factory=dict)  # other things that the agent reports, by their names
     resources: list[dict[str, Any]] = field(default_factory=list)  # the mounts, as its API takes them
+    costs: Mapping[Place, int] = field(default_factory=dict)  # each listed or capped entry in full, in the meter's unit
     evidence: str = ""  # the agent's, unless this is set
     version: str = ""
     workspace: Workspace = field(default_factory=lambda: Workspace(()))  # with `options`, what it was made from

@@ -46,7 +46,10 @@ class Copies:
         """With each verdict about the file that was copied, not about the copy."""
         verdicts = [replace(one, place=self._original(one.place)) for one in announcement.verdicts]
         return replace(
-            announcement, verdicts=verdicts + self._replaced, roots=list(map(self._original, announcement.roots))
+            announcement,
+            verdicts=verdicts + self._replaced,
+            roots=list(map(self._original, announcement.roots)),
+            costs={self._original(place): cost for place, cost in announcement.costs.items()},
         )
 
     def _original(self, place: Place) -> Place:

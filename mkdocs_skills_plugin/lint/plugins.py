@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ..agents import Mount
 from ..rules import Finding, Rule
-from ..skills.plugins import Manifest, Marketplace, Plugin
+from ..skills.manifest import Manifest
+from ..skills.plugins import Marketplace, Plugin
 
 
 def lint_marketplace(mount: Mount, marketplace: Marketplace) -> tuple[Finding, ...]:

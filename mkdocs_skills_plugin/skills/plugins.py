@@ -1,22 +1,25 @@
 """Plugins and the marketplaces that list them, as they are written. Each agent decides what it loads from them."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from ..parsing.data_files import Syntax, mapping, read_data, string, strings
+from ..parsing.data_files import mapping, string, strings
 from ..tree import Tree, ancestors, basename, join, tidy
+from .components import Component, Declarations, component_files, components
 from .layout import Layout
+from .manifest import Manifest, read_manifest
 
 
-@dataclass(frozen=True, eq=False)
-class Manifest:
-    """The JSON file of a plugin or of a marketplace."""
+class Remote(NamedTuple):
+    """Where a plugin lies in another repository."""
 
-    path: str
-    values: dict[str, Any]  # what its author meant, even with a comment or a final comma in it
-    is_valid: bool  # strict JSON, which is all that agents take
+    url: str  # as written, but for a password, and in full where it is only OWNER/NAME
+    path: str  # empty: at its root
+    ref: str = ""  # the commit or ref that the entry asks for
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +52,47 @@ class Plugin:
     manifests: dict[str, Manifest]  # by their paths from the folder
     marketplace: Marketplace | None
     entry: dict[str, Any]
+    tree: Tree
+
+    @property
+    def declarations(self) -> Declarations:
+        """Its manifests, then its entry."""
+        own = [(manifest.path, manifest.values) for manifest in self.manifests.values()]
+        return [*own, (self.marketplace.manifest.path, self.entry)] if self.marketplace else own
+
+    @property
+    def remote(self) -> Remote | None:
+        """None if it lies here, or comes from anything but git, such as a package."""
+        source = mapping(self.entry.get("source"))
+        url = re.sub(r"(?<=//)[^/]*:[^/]*@|(?<=https://)[^/]*@", "", string(source.get("url") or source.get("repo")))
+        if not url or source.get("source") not in ("github", "url", "git-subdir"):
+            return None
+        return Remote(
+            f"https://github.com/{url}" if re.fullmatch(r"[\w-]+/[\w.-]+", url) else url,
+            tidy(string(source.get("path"))),
+            string(source.get("sha") or source.get("ref")),
+        )
+
+    @property
+    def author(self) -> str:
+        """Failing its own, its marketplace's owner."""
+        people = [values.get("author") for _, values in self.declarations]
+        people += [self.marketplace.manifest.values.get("owner")] if self.marketplace else []
+        return next(filter(None, (string(mapping(person).get("name", person)) for person in people)), "")
+
+    @cached_property
+    def components(self) -> list[Component]:
+        """The hooks, servers and subagents that it would start."""
+        return components(self.tree, self.folder, self.declarations)
+
+    @property
+    def component_files(self) -> list[str]:
+        """The files that declare them, apart from its manifests and its marketplace."""
+        return [] if self.folder is None else component_files(self.tree, self.folder, self.declarations)
 
     def value(self, key: str) -> str:
         """By a manifest, else by its entry."""
-        declared = [*(manifest.values for manifest in self.manifests.values()), self.entry]
-        return next(filter(None, (string(values.get(key)) for values in declared)), "")
+        return next(filter(None, (string(values.get(key)) for _, values in self.declarations)), "")
 
     @property
     def name(self) -> str:
@@ -70,8 +109,7 @@ class Plugin:
 
     def paths(self, key: str) -> list[str]:
         """Every path that a manifest or its entry gives under this key, from the repository's root."""
-        declared = [*(manifest.values for manifest in self.manifests.values()), self.entry]
-        written = [path for values in declared for path in strings(values.get(key))]
+        written = [path for _, values in self.declarations for path in strings(values.get(key))]
         return [] if self.folder is None else [tidy(posixpath.join(self.folder, path)) for path in written]
 
     def places(self, key: str) -> list[str]:
@@ -119,17 +157,12 @@ class Plugins:
     ) -> Plugin:
         """Any folder, taken as a plugin."""
         manifests = {} if folder is None else self._read(folder, self._layout.manifests)
-        return Plugin(folder, manifests, marketplace, entry or {})
+        return Plugin(folder, manifests, marketplace, entry or {}, self._tree)
 
     def holding(self, path: str) -> list[Plugin]:
         """The nearest at or above a path. There are several where entries share a skill."""
         return next((self._by_claim[above] for above in ancestors(path) if above in self._by_claim), [])
 
     def _read(self, folder: str, files: Sequence[str]) -> dict[str, Manifest]:
-        manifests = {}
-        for file in files:
-            if self._tree.file(path := join(folder, file)):
-                strict = read_data(self._tree, path)
-                meant = strict or read_data(self._tree, path, Syntax.LENIENT_JSON) or {}
-                manifests[file] = Manifest(path, meant, is_valid=strict is not None)
-        return manifests
+        paths = {file: join(folder, file) for file in files}
+        return {file: read_manifest(self._tree, path) for file, path in paths.items() if self._tree.file(path)}

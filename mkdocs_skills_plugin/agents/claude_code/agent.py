@@ -1,12 +1,12 @@
 """What Claude Code declares."""
 
-from ..agent import Agent, PluginSupport, SettingsFile
+from ..agent import Agent, ManualSwitch, PluginSupport, SettingsFile
 from .discovery import MANIFEST
 from .driver import DRIVER
 from .listing import listing
 from .options import ClaudeOptions
 from .reader import READER
-from .settings import KEYS
+from .settings import KEYS, larger_budget
 
 _REACH = (
     *("hooks", "permissions", "enabledPlugins", "extraKnownMarketplaces", "env", "sandbox", "statusLine", "agent"),
@@ -42,6 +42,8 @@ AGENT = Agent(
         "claude plugin install",
         adds_by_address=True,
     ),
+    larger_budget=larger_budget,
+    manual=ManualSwitch("disable-model-invocation: true"),
     signs=("CLAUDE.md", ".claude", ".claude-plugin"),
     is_fallback=True,
     reach_reader=READER,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...parsing.data_files import strings
 from ...skills.lookalikes import SKILL_FILE, is_skill_file
-from ...skills.plugins import Manifest
+from ...skills.manifest import Manifest
 from ...tree import is_within, tidy
 from ..javascript import locale_key
 from ..place import Place

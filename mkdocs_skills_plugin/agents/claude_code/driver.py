@@ -45,6 +45,7 @@ def _launch(scratch: Scratch, options: ClaudeOptions) -> Launch:
         f"--setting-sources={','.join(options.setting_sources)}",
     ]
     arguments += (f"--plugin-dir={scratch.repo}/{folder}" for folder in options.plugins)
+    arguments += [f"--model={options.model}"] if options.model else []
     arguments += [] if options.tools is None else [f"--tools={','.join(options.tools)}"]
     start = {"subtype": "initialize"} | ({} if options.skills == "all" else {"skills": options.skills})
     messages = [

@@ -21,7 +21,7 @@ from .settings import ClaudeSettings, read_settings
 def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     cwd = workspace.working_folder(options.cwd)
     personal = workspace.locate_all(options.personal)
-    settings = read_settings(cwd, personal[0] if personal else None, options)
+    settings = read_settings(workspace, options)
     homes = {"user": personal, "project": [folder / ".claude" for folder in cwd.upward()]}
     read = [home for source in homes if source in options.setting_sources for home in homes[source]]
     found = discover(
@@ -41,7 +41,7 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
         elif (winner := listed.setdefault(entry.name, entry)) is not entry:
             verdicts.append(shadowed(entry.found.place, entry.name, winner.found.place))
     bundled = bundled_widths(settings, lambda name: name not in listed and _is_allowed(name, options))
-    in_text, used = _within_budget(list(listed.values()), _aliases(entries), bundled, settings)
+    in_text, widths = _within_budget(list(listed.values()), _aliases(entries), bundled, settings)
 
     seen = {one.place.real for one in found}
     later = [one for one in nested(cwd) if one.place.real not in seen]
@@ -65,7 +65,7 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     result = Announcement(
         "\n".join(verdict.line for verdict in in_text),
         in_text + verdicts,
-        Meter(used, settings.budget, "characters"),
+        Meter(total(widths), settings.budget, "characters"),
         [home / folder for home in [*personal, *homes["project"]] for folder in ("skills", "commands")],
         [
             *settings.notes,
@@ -73,6 +73,7 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
             *([f"Claude Code's own skills take {own:,} characters of the budget."] if own else []),
         ],
         lists=_reported(entries, settings),
+        costs={verdict.place: full + 1 for verdict, full in zip(in_text, widths, strict=False)},
     )
     if options.tools is not None and "Skill" not in options.tools:
         return result.switched_off("tool-off", "Without the `Skill` tool there is no listing.", "Add it to `tools`.")
@@ -156,8 +157,8 @@ def _aliases(entries: list[Entry]) -> dict[Place, str]:
 
 def _within_budget(
     entries: list[Entry], aliases: dict[Place, str], bundled: list[Widths], settings: ClaudeSettings
-) -> tuple[list[Verdict], int]:
-    """The verdicts, and the width that everything would take in full."""
+) -> tuple[list[Verdict], list[int]]:
+    """The verdicts, and each entry's width in full, the bundled ones last."""
     forms = []
     for entry in entries:
         alias = aliases.get(entry.found.place)
@@ -186,7 +187,7 @@ def _within_budget(
                 typed=verdict.typed,
             )
         verdicts.append(replace(verdict, findings=(*entry.findings, *_replaces(entry.name, settings))))
-    return verdicts, total([one.full for one in widths])
+    return verdicts, [one.full for one in widths]
 
 
 def _replaces(name: str, settings: ClaudeSettings) -> list[Finding]:

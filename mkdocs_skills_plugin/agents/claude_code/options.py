@@ -13,6 +13,7 @@ _REFUSED = re.compile(r"^\s*$|^\s|\s$|[(),\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff]
 class ClaudeOptions(AgentOptions, frozen=True):
     cwd: str = "."
     budget: Positive | None = None  # none: what the repository's settings give, else 30,000
+    model: str | None = None  # none: what the repository's settings give, else Claude Code's default
     bundled: bool | None = None
     skills: tuple[str, ...] | Literal["all"] = "all"
     setting_sources: tuple[Literal["user", "project", "local"], ...] = ("user", "project", "local")

@@ -1,5 +1,6 @@
 """The keys of `.claude/settings.json` that change the listing."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -8,8 +9,10 @@ import msgspec
 
 from ...limits import Positive
 from ...parsing.data_files import mapping, read_data, strings
+from ..agent import LargerBudget
+from ..announcement import Announcement
 from ..javascript import is_yes
-from ..place import Place
+from ..workspace import Workspace
 from .options import ClaudeOptions
 
 KEYS = (
@@ -19,6 +22,7 @@ KEYS = (
     *("permissions.allow", "permissions.ask", "permissions.deny"),
     "enabledPlugins.cc-plugin-plugin-authoring@builtin",
 )
+_BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 _OLDER_MODEL = re.compile(r"claude-3|haiku-4|sonnet-4|opus-4(?!-[78])")
 
 
@@ -45,6 +49,8 @@ class _Valid(msgspec.Struct, rename="camel"):
 class ClaudeSettings:
     overrides: dict[str, str]
     budget: int
+    model: str  # empty: the default
+    window: int | None  # the characters of which the budget is a fraction; none where it is given as a number
     most_characters: int
     bundled: bool
     plugin_authoring: bool
@@ -52,16 +58,17 @@ class ClaudeSettings:
     notes: list[str]
 
 
-def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) -> ClaudeSettings:
+def read_settings(workspace: Workspace, options: ClaudeOptions) -> ClaudeSettings:
+    cwd = workspace.working_folder(options.cwd)
     files = [
-        ("user", personal and personal / "settings.json"),
+        *(("user", home / "settings.json") for home in workspace.locate_all(options.personal)),
         ("project", cwd / ".claude/settings.json"),
         *(("local", folder / ".claude/settings.local.json") for folder in dict.fromkeys([cwd, cwd.mount.root])),
     ]
     merged: dict[str, Any] = {}
     notes, denied = [], []
     for source, file in files:
-        if source not in options.setting_sources or not file or not file.is_file():
+        if source not in options.setting_sources or not file.is_file():
             continue
         values = read_data(file.mount.tree, file.path)
         if values is None or not _is_valid(values):
@@ -72,15 +79,19 @@ def read_settings(cwd: Place, personal: Place | None, options: ClaudeOptions) ->
             merged[key] = mapping(merged.get(key)) | value if isinstance(value, dict) else value
     env = {key: str(value).lower() for key, value in mapping(merged.get("env")).items()}
     no_bundled = merged.get("disableBundledSkills") or is_yes(env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
+    model = options.model or env.get("ANTHROPIC_MODEL") or merged.get("model", "")
+    given, window = options.budget or _number(env.get(_BUDGET_VARIABLE, "")), _window(model, env)
     return ClaudeSettings(
-        merged.get("skillOverrides", {}),
-        options.budget or _budget(merged, env),
-        int(merged.get("skillListingMaxDescChars", 1536)),
-        not no_bundled if options.bundled is None else options.bundled,
-        options.bundled is not False
+        overrides=merged.get("skillOverrides", {}),
+        budget=given or max(1, int(window * merged.get("skillListingBudgetFraction", 0.01))),
+        model=model,
+        window=None if given else window,
+        most_characters=int(merged.get("skillListingMaxDescChars", 1536)),
+        bundled=not no_bundled if options.bundled is None else options.bundled,
+        plugin_authoring=options.bundled is not False
         and mapping(merged.get("enabledPlugins")).get("cc-plugin-plugin-authoring@builtin") is not False,
-        not {"Skill", "Skill(*)", "*"}.isdisjoint(denied),
-        notes,
+        denies_tool=not {"Skill", "Skill(*)", "*"}.isdisjoint(denied),
+        notes=notes,
     )
 
 
@@ -92,11 +103,23 @@ def _is_valid(values: dict[str, Any]) -> bool:
     return True
 
 
-def _budget(settings: dict[str, Any], env: dict[str, str]) -> int:
-    if re.fullmatch(r"[1-9][0-9]{0,11}", given := env.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")):
-        return int(given)
-    model = env.get("ANTHROPIC_MODEL") or settings.get("model", "")
+def _number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[1-9][0-9]{0,11}", text) else None
+
+
+def _window(model: str, env: dict[str, str]) -> int:
     is_older = bool(_OLDER_MODEL.search(model))
     is_small = (is_older and "[1m]" not in model) or is_yes(env.get("CLAUDE_CODE_DISABLE_1M_CONTEXT"))
-    characters = (200_000 if is_small else 1_000_000) * (4 if is_older else 3)
-    return max(1, int(characters * settings.get("skillListingBudgetFraction", 0.01)))
+    return (200_000 if is_small else 1_000_000) * (4 if is_older else 3)
+
+
+def larger_budget(announcement: Announcement, size: int) -> LargerBudget | None:
+    assert isinstance(announcement.options, ClaudeOptions)
+    window = read_settings(announcement.workspace, announcement.options).window
+    if window is None:
+        budget = math.ceil(size / 1000) * 1000
+        setting = f'Set `"{_BUDGET_VARIABLE}": "{budget}"` under `env` in `.claude/settings.json`.'
+        return LargerBudget(setting, {"budget": budget})
+    fraction = (size * 1000 // window + 1) / 1000
+    setting = f'Set `"skillListingBudgetFraction": {fraction}` in `.claude/settings.json`.'
+    return LargerBudget(setting, {"budget": int(window * fraction)}) if fraction <= 1 else None

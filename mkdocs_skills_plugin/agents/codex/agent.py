@@ -1,10 +1,10 @@
 """What Codex declares."""
 
 from ...parsing.data_files import Syntax
-from ..agent import Agent, PluginSupport, SettingsFile
+from ..agent import Agent, ManualSwitch, PluginSupport, SettingsFile
 from .driver import DRIVER
 from .entry import MANIFESTS, POLICY_FILE
-from .listing import CONFIG, KEYS, CodexOptions, listing
+from .listing import CONFIG, KEYS, CodexOptions, larger_budget, listing
 
 _REACH = (
     "hooks",
@@ -38,6 +38,8 @@ AGENT = Agent(
     plugins=PluginSupport(
         MANIFESTS, (".claude-plugin/marketplace.json",), "codex plugin marketplace add", "codex plugin add"
     ),
+    larger_budget=larger_budget,
+    manual=ManualSwitch("policy:\n  allow_implicit_invocation: false\n", POLICY_FILE),
     signs=(".codex", ".codex-plugin", ".agents/skills", ".claude-plugin/marketplace.json"),
     reach_in_skill={POLICY_FILE: "dependencies"},
     driver=DRIVER,

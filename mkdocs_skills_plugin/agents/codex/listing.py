@@ -1,5 +1,6 @@
 """OpenAI Codex CLI."""
 
+import math
 import tomllib
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ import msgspec
 from ...limits import OverLimit, Positive
 from ...parsing.data_files import mapping
 from ...skills.lookalikes import SKILL_FILE
+from ..agent import LargerBudget
 from ..announcement import Announcement, Meter
 from ..options import AgentOptions
 from ..place import Place
@@ -25,7 +27,7 @@ KEYS = {
     "model_context_window": int,
     "features.omit_skill_descriptions": bool,
 }
-MOST_DEPTH, MOST_FOLDERS = 6, 2000
+MOST_DEPTH, MOST_FOLDERS, MOST_TOKENS = 6, 2000, 10_000
 
 
 class CodexOptions(AgentOptions, frozen=True):
@@ -79,6 +81,7 @@ def listing(workspace: Workspace, options: CodexOptions) -> Announcement:
         Meter(overhead + sum(row.cost(len(row.description)) for row in rows), budget, "tokens"),
         roots,
         [] if describes else [note],
+        costs={entry.place: row.cost(len(row.description)) for entry, row in zip(visible, rows, strict=True)},
     )
     if broken:
         return result.switched_off(
@@ -124,10 +127,16 @@ def _config(folders: list[Place]) -> tuple[dict[str, Any], str]:
 def _budget(config: dict[str, Any]) -> int:
     tokens, window = config.get("skills.max_context_tokens"), config.get("model_context_window")
     if isinstance(tokens, int):
-        return min(tokens, 10_000)
+        return min(tokens, MOST_TOKENS)
     if isinstance(window, int):
         return max(min(window, 872_000) // 50, 1)
     return 10_000 if config.get("model") == "gpt-6.2-sol" else 5440
+
+
+def larger_budget(announcement: Announcement, size: int) -> LargerBudget | None:
+    tokens = math.ceil(size / 100) * 100
+    setting = f"Set `max_context_tokens = {tokens}` under `[skills]` in `{CONFIG}`."
+    return LargerBudget(setting, {"budget": tokens}) if tokens <= MOST_TOKENS else None
 
 
 def _verdict(entry: Entry, row: Line, kept: int | None, budget: int) -> Verdict:
