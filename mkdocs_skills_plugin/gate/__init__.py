@@ -1,5 +1,22 @@
 """The words of `fail_on`, and what each fires on."""
 
-from .breaches import REVIEW_WORDS, Breach, breaches, gate_words, skill_breaches
+from .concerns import Concern, can_fail_gate, skill_concerns, skill_finding, source_concerns, verdict_concerns
+from .results import Breach, Result, breaches, breaches_in, catalog_results, judge
+from .words import REVIEW_WORDS, gate_words
 
-__all__ = ["REVIEW_WORDS", "Breach", "breaches", "gate_words", "skill_breaches"]
+__all__ = [
+    "REVIEW_WORDS",
+    "Breach",
+    "Concern",
+    "Result",
+    "breaches",
+    "breaches_in",
+    "can_fail_gate",
+    "catalog_results",
+    "gate_words",
+    "judge",
+    "skill_concerns",
+    "skill_finding",
+    "source_concerns",
+    "verdict_concerns",
+]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..catalog import Catalog, build_catalog, choose_agents
 from ..config import Settings
+from ..gate import judge
 from ..sources import Snapshot
 from ..tree import ancestors, join
 from .changes import Side, changes
@@ -48,7 +49,11 @@ def build_review(
         ],
         other_files=_other_files(olds[0], news[0], changed),
         notices=[notice for old, new in sides for notice in new.scan.notices if notice not in old.scan.notices],
-        breaches=[breach for _, introduced in found for breach in introduced if breach.word in words],
+        results=[
+            result
+            for one, concerns in found
+            for result in judge(concerns, words, one.scan, one.skill.name, one.skill.path)
+        ],
     )
 
 

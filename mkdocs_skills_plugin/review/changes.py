@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..agents import Status, Verdict
 from ..catalog import AgentOrSetup, Catalog, Scan
-from ..gate import Breach, skill_breaches
+from ..gate import Concern, skill_concerns
 from ..skills.skill import Skill
 from ..tree import is_within
 from . import flags
@@ -37,7 +37,7 @@ class Side(NamedTuple):
         return Version(self.scan.mount.tree, skill) if skill else None
 
 
-def changes(base: Side, head: Side) -> Iterator[tuple[Change, list[Breach]]]:
+def changes(base: Side, head: Side) -> Iterator[tuple[Change, list[Concern]]]:
     """Each with the breaches, of any gate word, that it introduced."""
     for before, after in _pairs(base.skills(), head.skills()):
         if change := _change(base, head, before, after):
@@ -121,16 +121,19 @@ def _starts_to_load(moves: list[Move]) -> bool:
     )
 
 
-def _introduced(base: Side, head: Side, change: Change) -> Iterator[Breach]:
+def _introduced(base: Side, head: Side, change: Change) -> Iterator[Concern]:
     if not (skill := change.after):
         return
-    source = head.scan.snapshot.source
-    known = {(one.word, one.key) for one in skill_breaches(*base, change.before)} if change.before else set()
-    for breach in skill_breaches(*head, skill):
-        if (breach.word, breach.key) not in known and breach.word not in ("hidden-text", "unowned"):  # those are flags
-            yield breach._replace(source=source)
-    yield from (Breach(word, source, skill.path, flag.message) for flag in change.flags for word in flag.fires)
+    known = {(one.code, one.key) for one in skill_concerns(*base, change.before)} if change.before else set()
+    for one in skill_concerns(*head, skill):
+        if (one.code, one.key) not in known and one.code not in ("hidden-text", "unowned"):  # those are flags
+            yield one
+    for flag in change.flags:
+        yield Concern(
+            code=flag.code, message=flag.message, path=flag.path or skill.path, line=flag.line, words=flag.fires
+        )
     if not change.before:
-        yield Breach("added", source, skill.path, f"A new {skill.kind}, `{skill.name}`.")
+        yield Concern(code="added", message=f"A new {skill.kind}, `{skill.name}`.", path=skill.path, words=("added",))
     elif _starts_to_load(change.moves):
-        yield Breach("added", source, skill.path, f"No agent loaded `{skill.name}` before. Now one does.")
+        message = f"No agent loaded `{skill.name}` before. Now one does."
+        yield Concern(code="added", message=message, path=skill.path, words=("added",))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..agents import Verdict
 from ..catalog import AgentOrSetup, Scan
-from ..gate import Breach
+from ..gate import Breach, Result, breaches_in
 from ..skills.skill import Skill
 from ..text import series, tokens
 
@@ -120,7 +120,11 @@ class Review:
     sizes: list[Growth]
     other_files: int  # changed, and no part of any skill
     notices: list[str]
-    breaches: list[Breach]  # of the chosen gate words
+    results: list[Result]  # of what the change introduced
+
+    @property
+    def breaches(self) -> list[Breach]:
+        return breaches_in(self.results)
 
     @property
     def is_empty(self) -> bool:
