@@ -18,19 +18,20 @@ jobs:
         include:
           - {agent: claude-code, package: "@anthropic-ai/claude-code"}
           - {agent: codex, package: "@openai/codex"}
+          - {agent: copilot, package: "@github/copilot"}
           - {agent: gemini-cli, package: "@google/gemini-cli"}
           - {agent: opencode, package: opencode-ai}
     env:
       AGENT: ${{ matrix.agent }}
       PACKAGE: ${{ matrix.package }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       - run: pip install -e '.[test]' && npm install --global "$PACKAGE@latest"
