@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
-from ..starter import write_starter
+from ..starter import HOSTS, write_starter
 from .output import show
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
-    """Write a starter site and GitHub workflows. Overwrites nothing."""
-    show("".join(f"{line}\n" for line in write_starter(folder)))
+@click.option("--ci", type=click.Choice(list(HOSTS)), help="Default: gitlab if the remote's host says so, else github.")
+def init(folder: Path, ci: str | None) -> None:
+    """Write a starter site and its CI files. Overwrites nothing."""
+    for line in write_starter(folder, ci):
+        show(f"{line}\n")

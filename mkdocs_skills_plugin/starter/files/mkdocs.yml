@@ -1,6 +1,7 @@
 site_name: @SITE_NAME@
 site_url: !ENV [SITE_URL, null]
 docs_dir: @DOCS_DIR@
+site_dir: @SITE_DIR@
 
 theme:
   name: material
@@ -17,4 +18,5 @@ theme:
 plugins:
   - search
   - skills:
+      agents: [@AGENTS@]  # `mkdocs-skills scan --help` lists the others
       base: !ENV [SKILLS_BASE, null]  # a ref to compare with: adds the review page

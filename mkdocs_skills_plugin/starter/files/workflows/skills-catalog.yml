@@ -1,4 +1,7 @@
 # Publishes the catalog. In the repository's settings, set Pages to deploy from GitHub Actions.
+#
+# WARNING: a GitHub Pages site is public even if its repository is private, unless you restrict its access.
+# The catalog holds every skill in full. To publish nothing, delete this file.
 name: Skills catalog
 
 on:
@@ -20,21 +23,23 @@ jobs:
       contents: read
       pages: write
       id-token: write
+    env:
+      ARTIFACT: github-pages-${{ github.run_attempt }}  # a second attempt cannot deploy under the name of the first
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0  # for each skill's last change
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install
         run: pip install "git+${PLUGIN_URL:?Set the repository variable SKILLS_PLUGIN_URL}"
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - name: Build
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
@@ -42,9 +47,12 @@ jobs:
           mkdocs build --strict --site-dir "$RUNNER_TEMP/site"
           # Packed here because upload-pages-artifact leaves out dot folders, and installers read .well-known.
           tar -C "$RUNNER_TEMP/site" -cf "$RUNNER_TEMP/artifact.tar" .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
-          name: github-pages
+          name: ${{ env.ARTIFACT }}
+          retention-days: 1
           path: ${{ runner.temp }}/artifact.tar
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+        with:
+          artifact_name: ${{ env.ARTIFACT }}
