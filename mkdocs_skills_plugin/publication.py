@@ -1,5 +1,6 @@
 """From sources to a site: the one way through, for the plugin and for `export`."""
 
+import logging
 from typing import NamedTuple
 
 from .catalog import build_catalog
@@ -7,6 +8,9 @@ from .gate import REVIEW_WORDS, Breach, breaches, gate_words
 from .review import build_review
 from .site import Site
 from .sources import Sources
+from .text import log_line
+
+log = logging.getLogger(f"mkdocs.plugins.{__name__}")  # MkDocs' log in a build, and standard error in `export`
 
 
 class Publication(NamedTuple):
@@ -19,6 +23,8 @@ def publish(sources: Sources, directory_urls: bool, site_url: str | None) -> Pub
     # One mkdocs.yml serves builds with and without a base, so a review's words are always allowed in it.
     words = gate_words(settings.fail_on, is_review=True)
     catalog = build_catalog(sources.snapshots(), settings)
+    for warning in catalog.warnings:
+        log.warning(log_line(warning))
     review = build_review(sources.compared(str(settings.base), None), settings, words) if settings.base else None
     site = Site(catalog, review, settings, sources.home, directory_urls, site_url)
     return Publication(site, review.breaches if review else breaches(catalog, words.difference(REVIEW_WORDS)))

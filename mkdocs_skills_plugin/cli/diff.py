@@ -4,52 +4,82 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from ..errors import SkillsError
+from ..formats.gitlab import gitlab
 from ..formats.review_github import review_github
 from ..formats.review_json import review_json
 from ..formats.review_markdown import review_markdown
 from ..formats.review_text import review_text
+from ..formats.sarif import sarif
 from ..gate import gate_words
 from ..review import build_review
 from .arguments import agents_option, gate_option, options_option
+from .committed_config import committed_config, committed_settings, without_added_accepts
 from .inputs import Inputs, agent_options, split_words
-from .output import exit_by_gate, show
+from .output import exit_by_gate, say, show
+
+_REVIEWS = {"markdown": review_markdown, "json": review_json, "github": review_github}
+_REPORTS = {"sarif": sarif, "gitlab": gitlab}
 
 
 @click.command()
-@click.argument("base")
+@click.argument("base", required=False)
 @click.argument("head", required=False)
 @click.option("--repo", metavar="REPO", help="The path of a git repository.")
+@click.option("--staged", is_flag=True, help="Review only what is staged. BASE then defaults to HEAD.")
+@click.option("--base-settings", is_flag=True, help="Read mkdocs.yml from BASE, not from the change. For CI.")
 @agents_option
 @options_option
-@click.option("--format", "form", type=click.Choice(["text", "markdown", "json", "github"]), default="text")
+@click.option("--format", "form", type=click.Choice(["text", *_REVIEWS, *_REPORTS]), default="text")
 @click.option("--patch", is_flag=True, help="In the text format, add the diff of each file and announcement.")
 @gate_option
 def diff(
-    base: str,
+    base: str | None,
     head: str | None,
     repo: str | None,
+    staged: bool,
+    base_settings: bool,
     agents: Sequence[str],
     options: Sequence[str],
     form: str,
     patch: bool,
     fail_on: Sequence[str],
 ) -> None:
-    """Show what a change does to what agents are told.
+    """Show what a change does to what agents are told, and to what they can run.
 
     Compares the merge base of BASE and HEAD with HEAD, or without HEAD with the files on disk.
     """
-    if ".." in base:
-        raise SkillsError("Give the base and the head as two arguments, such as `diff main HEAD`.")
-    if repo and not Path(repo).is_dir():
-        raise SkillsError(
-            "--repo must be a folder on this machine: a review needs no network. Clone the repository first."
-        )
-    inputs = Inputs(repo and str(Path(repo).resolve()), None, agents)
-    words = gate_words(split_words(fail_on) if fail_on else inputs.settings.fail_on, is_review=True)
-    with inputs.sources(Path(repo or ".")) as sources:
-        review = build_review(sources.compared(base, head), inputs.settings, words, agent_options(options))
-    formats = {"markdown": review_markdown, "json": review_json, "github": review_github}
-    show(formats[form](review) if form in formats else review_text(review, patch))
+    base, home = _checked_base(base, head, staged), Path(repo or ".")
+    if not home.is_dir():
+        raise SkillsError("--repo must be a folder on this machine. Clone the repository first.")
+    config = None
+    if base_settings:
+        config = committed_config(home, base) or {}
+    elif staged and not repo:
+        config = committed_config(home, None)
+    inputs = Inputs(repo and str(home.resolve()), None, agents, config)
+    settings = replace(inputs.settings, publish_files=True)  # that option is about the site
+    if head and not base_settings and any(override.accept for override in settings.overrides):
+        settings = without_added_accepts(settings, committed_settings(home, base), committed_settings(home, head))
+    words = gate_words(split_words(fail_on) if fail_on else settings.fail_on, is_review=True)
+    with inputs.sources(home) as sources:
+        review = build_review(sources.compared(base, head, staged), settings, words, agent_options(options))
+    if form in _REPORTS:
+        for notice in review.notices:
+            say(notice)
+        show(_REPORTS[form](review.results))
+    else:
+        show(_REVIEWS[form](review) if form in _REVIEWS else review_text(review, patch))
     exit_by_gate(review.breaches)
+
+
+def _checked_base(base: str | None, head: str | None, staged: bool) -> str:
+    if not base and not staged:
+        raise SkillsError("Give a base to compare with, such as `diff main`, or use --staged.")
+    if base and ".." in base:
+        raise SkillsError("Give the base and the head as two arguments, such as `diff main HEAD`.")
+    if head and staged:
+        raise SkillsError(f"--staged reviews what is staged, so it takes no head. Leave out `{head}`, or --staged.")
+    return base or "HEAD"

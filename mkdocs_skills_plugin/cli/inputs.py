@@ -18,11 +18,17 @@ from .output import say
 
 
 class Inputs:
-    """Given a repository, mkdocs.yml is not read."""
+    """Given a repository, or the contents of a mkdocs.yml as `config`, the file on disk is not read."""
 
-    def __init__(self, repo: str | None = None, ref: str | None = None, agents: Sequence[str] = ()) -> None:
-        path = None if repo else find_config(Path.cwd())
-        self.config: dict[str, Any] = read_config(path) if path else {}
+    def __init__(
+        self,
+        repo: str | None = None,
+        ref: str | None = None,
+        agents: Sequence[str] = (),
+        config: dict[str, Any] | None = None,
+    ) -> None:
+        path = find_config(Path.cwd()) if not repo and config is None else None
+        self.config: dict[str, Any] = read_config(path) if path else config or {}
         settings = plugin_settings(self.config) or Settings(sources=(_source(repo or "."),))
         if agents:
             chosen = tuple(agent_named(name).id for name in agents)
@@ -37,7 +43,10 @@ class Inputs:
     def catalog(self, options: Sequence[str]) -> Catalog:
         values = agent_options(options)
         with self.sources() as sources:
-            return build_catalog(sources.snapshots(), self.settings, values)
+            catalog = build_catalog(sources.snapshots(), self.settings, values)
+        for warning in catalog.warnings:
+            say(f"Warning: {warning}")
+        return catalog
 
     def of_one_source(self, name: str | None) -> "Inputs":
         """That one, or else the first."""

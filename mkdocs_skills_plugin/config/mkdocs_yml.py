@@ -4,6 +4,7 @@ MkDocs' own loader runs `!!python` tags. In a pull request that file is a strang
 """
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,30 +25,38 @@ _Loader.add_constructor("!ENV", construct_env_tag)
 _Loader.add_multi_constructor("", lambda *_: None)
 
 
-def find_config(folder: Path) -> Path | None:
-    return next((path for name in ("mkdocs.yml", "mkdocs.yaml") if (path := folder / name).is_file()), None)
+Read = Callable[[Path], bytes | None]  # None if there is no such file
 
 
-def read_config(path: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
-    config = _load(path) or {}
+def _from_disk(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if os.path.isfile(path) else None
+    except OSError as error:
+        raise SkillsError(f"{path.name} cannot be read: {error.strerror}. Check its permissions.") from None
+
+
+def find_config(folder: Path, read: Read = _from_disk) -> Path | None:
+    return next((path for name in ("mkdocs.yml", "mkdocs.yaml") if read(path := folder / name) is not None), None)
+
+
+def read_config(path: Path, read: Read = _from_disk, children: tuple[str, ...] = ()) -> dict[str, Any]:
+    config = _load(path, read(path) or b"") or {}
     if not isinstance(config, dict):
         raise SkillsError(f"{path.name} must hold keys and values, such as `plugins: [skills]`.")
     if not (inherited := config.pop("INHERIT", None)):
         return config
-    parent, children = path.parent / str(inherited), (*children, path.resolve())
-    if not os.path.isfile(parent):
+    parent, children = path.parent / str(inherited), (*children, os.path.normpath(path))
+    if read(parent) is None:
         raise SkillsError(f"{path.name} inherits from `{inherited}`, which is not a file. Mend its INHERIT.")
-    if parent.resolve() in children:
+    if os.path.normpath(parent) in children:
         raise SkillsError(f"{path.name} inherits from itself. Mend its INHERIT.")
-    return dict(merge(read_config(parent, children), config))
+    return dict(merge(read_config(parent, read, children), config))
 
 
-def _load(path: Path) -> object:
+def _load(path: Path, data: bytes) -> object:
     """PyYAML's own messages quote the line, which may hold a token."""
     try:
-        return yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        problem = f"{error.strerror}. Check its permissions"
+        return yaml.load(data, _Loader)
     except yaml.reader.ReaderError:
         problem = "it is in another encoding, or holds a control character. Save it as UTF-8 text"
     except yaml.MarkedYAMLError as error:
