@@ -1,16 +1,63 @@
-"""A change to a repository that mends one fault."""
+"""A change to a repository that mends one fault. The page and the review show it, and `fix` prints it as a patch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
-    path: str
-    line: int
+class Rewrite:
+    """New lines in place of old ones, in the file that a finding or verdict is about. Lines have no line ends."""
+
+    line: int  # that of the first old line, or of the line before which the new ones go
     old: tuple[str, ...]
     new: tuple[str, ...]
 
+    @classmethod
+    def between(cls, old: Sequence[str], new: Sequence[str], line: int = 1) -> "Rewrite":
+        """Without the lines that both start or end with."""
+        start = _in_common(old, new)
+        end = _in_common(old[start:][::-1], new[start:][::-1])
+        return cls(line + start, tuple(old[start : len(old) - end]), tuple(new[start : len(new) - end]))
+
     @property
     def preview(self) -> list[str]:
-        """As the lines of a diff, for a page or a review."""
-        return [*(f"-{line}" for line in self.old), *(f"+{line}" for line in self.new)]
+        """As the lines of a diff."""
+        lines: list[str] = []
+        for kind, start, end, new_start, new_end in SequenceMatcher(None, self.old, self.new).get_opcodes():
+            if kind == "equal":
+                lines += (f" {line}" for line in self.old[start:end])
+            else:
+                lines += (f"-{line}" for line in self.old[start:end])
+                lines += (f"+{line}" for line in self.new[new_start:new_end])
+        return lines
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    old: str  # both are real paths, from the source's root
+    new: str
+
+    @property
+    def preview(self) -> list[str]:
+        return [f"-{self.old}", f"+{self.new}"]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A symbolic link, where there is nothing or a broken one."""
+
+    path: str  # the real one, from the source's root
+    target: str
+
+    @property
+    def preview(self) -> list[str]:
+        return [f"+{self.path} -> {self.target}"]
+
+
+Edit = Rewrite | Rename | Link
+
+
+def _in_common(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))

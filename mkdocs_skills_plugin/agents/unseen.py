@@ -1,98 +1,210 @@
-"""Why an agent never found a file, and what would make it."""
+"""Why an agent never found a file, and what would make it. The first cause that applies is the answer."""
 
-import posixpath
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from ..parsing.document import declared_name
 from ..skills.lookalikes import SKILL_FILE, Lookalike, is_skill_file
-from ..tree import basename, is_within, join, parent
+from ..tree import is_within, join
+from .moves import Advice, link, move, move_and_link_back, rename
 from .place import Mount, Place
 from .verdicts import Status, Verdict
 from .workspace import Workspace
 
-_ANY_AGENTS_FOLDER = re.compile(r"(?:^|/)([._][\w-]+/skills?)/")  # also of agents that are not modelled
+_ANY_AGENTS_FOLDER = re.compile(r"(?:^|/)([._][\w-]+/(?:[\w-]+/)?skills?(?:-[\w-]+)?)/")  # modelled or not
+
+
+@dataclass(frozen=True, slots=True)
+class _Unseen:
+    lookalike: Lookalike
+    file: Place
+    root: Place | None  # the folder that holds it, if the agent read that
+    home: Place  # the folder in which the agent would find it
+    folders: tuple[str, ...]
+    is_installed: bool  # its plugin is
+    is_started_here: bool  # the agent read some folder of its repository
+    follows_links: bool
+    loaded: Mapping[str, Place]
+
+    @property
+    def name(self) -> str:
+        return self.file.parent.name if is_skill_file(self.file.path) else self.file.name[:-3]
+
+    @property
+    def proper(self) -> Place:
+        return self.home / self.name / SKILL_FILE
+
+    def mistake(self, reason: str, message: str, advice: Advice) -> Verdict:
+        return Verdict(self.file, Status.IGNORED, reason, message, advice.fix, mistake=True, edit=advice.edit)
+
+    def on_purpose(self, reason: str, message: str, advice: Advice) -> Verdict:
+        return replace(self.mistake(reason, message, advice), mistake=False)
+
+    def moved(self, target: Place) -> Advice:
+        """With no edit: it may as well be meant to stay where it is."""
+        return Advice(move(self.file, target).fix)
+
+    def shared(self, opening: str) -> Advice:
+        if not self.file.parent.path:
+            return Advice("")
+        name = declared_name(self.file.mount.tree, self.file.path) or self.name
+        if namesake := self.loaded.get(name) or self.loaded.get(self.name):
+            return Advice(f"The agent has a skill of that name already, `{namesake.path}`.")
+        return (link if self.follows_links else move_and_link_back)(self.file.parent, self.home, opening)
 
 
 def explain(
-    mount: Mount, lookalike: Lookalike, roots: Sequence[Place], folders: tuple[str, ...], workspace: Workspace
+    mount: Mount,
+    lookalike: Lookalike,
+    roots: Sequence[Place],
+    folders: tuple[str, ...],
+    workspace: Workspace,
+    *,
+    follows_links: bool = True,
+    loaded: Mapping[str, Place] | None = None,  # the skills that the agent found, by name
 ) -> Verdict:
-    own = [
-        (route, root.path)
-        for route in lookalike.routes
-        for root in roots
-        if root.mount is mount and is_within(route, root.path)
-    ]
-    path, root = own[0] if own else (lookalike.entrance, None)
-    place = Place(mount, path)
-    name = place.parent.name if is_skill_file(path) else basename(path)[:-3]
-    home = root or next((one.path for one in roots if one.mount is mount and one.path.endswith(folders[0])), folders[0])
-    proper = f"{home}/{name}/{SKILL_FILE}"
-
-    def ignored(reason: str, message: str, fix: str, mistake: bool = True) -> Verdict:
-        return Verdict(place, Status.IGNORED, reason, message, fix, mistake=mistake)
-
-    if not place.is_file():
-        message = "It is a link that leads nowhere, or out of the repository, where the catalog does not follow."
-        fix = "Point it at a file in the repository."
-        return Verdict(place, Status.IGNORED, "broken-symlink", message, fix, uncertain=True, mistake=True)
-    parts = mount.layout.split(path)
-    is_installed = any(one.plugin in lookalike.plugins for one in workspace.plugins)
-    if lookalike.plugins and not is_installed and root is None:
-        message = f"It ships in the plugin `{lookalike.plugins[0].declared_name}`, and is not read in this repository."
-        return ignored("in-plugin", message, "", False)
-    if lookalike.kind == "command":
-        if root and mount.layout.is_command(root + "/"):
-            message = "Commands end in `.md`, lie outside `node_modules`, and have no SKILL.md beside them."
-            return ignored("not-a-command", message, "Rename or move it, if it is meant as a command.", False)
-        message = f"It is a Claude Code command, in a folder that this agent does not read: `{parent(path)}`."
-        return ignored(
-            "command", message, f"To share it, make it a skill at `{folders[0]}/{name}/{SKILL_FILE}`.", False
-        )
-    if not is_skill_file(path):
-        return ignored(
-            "loose-file", "A skill is a folder that holds a SKILL.md, not a loose file.", f"Move it to `{proper}`."
-        )
-    if basename(path) != SKILL_FILE:
-        fix = f"Rename it: {_command(['git', 'mv', path, join(parent(path), SKILL_FILE)])}"
-        return ignored("wrong-case", f"The file must be named SKILL.md, not {basename(path)}.", fix)
-    if root is not None:
-        reason, message = _passed_over(place, Place(mount, root))
-        folder = name.lstrip(".") if parent(path) != root else "NAME"
-        return ignored(reason, message, f"Move it to `{root}/{folder}/{SKILL_FILE}`.")
-    make = [] if (mount.root / home).is_folder() else [["mkdir", "-p", home]]
-    link = _command(*make, ["ln", "-s", posixpath.relpath("/" + parent(path), "/" + home), f"{home}/{name}"])
-    if is_installed:
-        fix = f"Move it to `{join(lookalike.plugins[0].folder or '', 'skills')}/{name}/{SKILL_FILE}`."
-        return ignored("wrong-folder", "Its plugin does not load skills from that folder.", fix)
-    if lookalike.in_library:
-        message = "It is in a library, to be installed, and is not read in this repository."
-        return ignored("in-library", message, f"To use it here too, link it: {link}" if parent(path) else "", False)
-    if parts and parts.folder in folders:
-        is_started_here = any(one.mount is mount for one in roots)
-        start = (parts.above or ".") if is_started_here else join(mount.path, parts.above)
-        message = f"It is read only when the agent starts in `{start}`."
-        return ignored("other-working-folder", message, f"Start it there, or move the skill to `{proper}`.", False)
-    for route in lookalike.routes:
-        if other := _ANY_AGENTS_FOLDER.search(route):
-            return ignored(
-                "other-agent", f"This agent does not read `{other[1]}`.", f"To share it, link it: {link}", False
-            )
-    where = " or ".join(f"`{folder}`" for folder in folders)
-    fix = f"Move it to `{proper}`" + (f", or link it: {link}" if parent(path) else ".")
-    return ignored("wrong-folder", f"It is not in a folder that this agent reads: {where}.", fix)
+    here = [root for root in roots if root.mount is mount]
+    holding = ((route, root) for route in lookalike.routes for root in here if is_within(route, root.path))
+    path, root = next(holding, (lookalike.entrance, None))
+    unseen = _Unseen(
+        lookalike=lookalike,
+        file=mount.root / path,
+        root=root,
+        home=root or next((one for one in here if one.path.endswith(folders[0])), mount.root / folders[0]),
+        folders=folders,
+        is_installed=any(one.plugin in lookalike.plugins for one in workspace.plugins),
+        is_started_here=bool(here),
+        follows_links=follows_links,
+        loaded=loaded or {},
+    )
+    return next(filter(None, (cause(unseen) for cause in _CAUSES)), None) or _wrong_folder(unseen)
 
 
-def _passed_over(file: Place, root: Place) -> tuple[str, str]:
-    between = [folder for folder in file.parent.upward() if len(folder.path) > len(root.path)]
+def _broken_link(one: _Unseen) -> Verdict | None:
+    if one.file.is_file():
+        return None
+    message = "It is a link that leads nowhere, or out of the repository, where the catalog does not follow."
+    verdict = one.mistake("broken-symlink", message, Advice("Point it at a file in the repository."))
+    return replace(verdict, uncertain=True)
+
+
+def _in_plugin(one: _Unseen) -> Verdict | None:
+    if not one.lookalike.plugins or one.is_installed or one.root:
+        return None
+    message = f"It ships in the plugin `{one.lookalike.plugins[0].declared_name}`, and is not read in this repository."
+    return one.on_purpose("in-plugin", message, Advice(""))
+
+
+def _command(one: _Unseen) -> Verdict | None:
+    if one.lookalike.kind != "command":
+        return None
+    if one.root and one.file.mount.layout.is_command(one.root.path + "/"):
+        message = "Commands end in `.md`, lie outside `node_modules`, and have no SKILL.md beside them."
+        return one.on_purpose("not-a-command", message, Advice("Rename or move it, if it is meant as a command."))
+    message = f"It is a command, in a folder that this agent does not read: `{one.file.parent.path}`."
+    fix = f"To share it, make it a skill at `{one.folders[0]}/{one.name}/{SKILL_FILE}`."
+    return one.on_purpose("command", message, Advice(fix))
+
+
+def _other_agent(one: _Unseen) -> Verdict | None:
+    """Whatever else is odd about it, that is for its own agent to judge."""
+    layout, routes = one.file.mount.layout, one.lookalike.routes
+    if one.root or one.is_installed or one.lookalike.in_library or _working_folder(one) is not None:
+        return None
+    if not (other := next(filter(None, map(_ANY_AGENTS_FOLDER.search, routes)), None)):
+        return None
+    if one.file.name != SKILL_FILE:
+        advice = Advice(f"To share it, it must be a folder with a {SKILL_FILE} in `{one.home.path}`.")
+    elif one.file.parent.parent.path in layout.skill_folders:
+        advice = one.shared("To share it")
+    else:
+        advice = Advice(one.shared("To share it").fix)
+    return one.on_purpose("other-agent", f"This agent does not read `{other[1]}`.", advice)
+
+
+def _loose_file(one: _Unseen) -> Verdict | None:
+    if is_skill_file(one.file.path):
+        return None
+    beside = one.file.parent / one.name / SKILL_FILE
+    # Its name shows that it is meant as a skill. A move would break a relative link, to it or in it.
+    is_sure = declared_name(one.file.mount.tree, one.file.path) == one.name and not one.file.is_link()
+    advice = move(one.file, beside) if is_sure and not re.search(r"\]\((?!\w+:|#)", one.file.text()) else None
+    message = "A skill is a folder that holds a SKILL.md, not a loose file."
+    return one.mistake("loose-file", message, advice or one.moved(beside))
+
+
+def _wrong_case(one: _Unseen) -> Verdict | None:
+    if one.file.name == SKILL_FILE:
+        return None
+    advice = rename(one.file, one.file.parent / SKILL_FILE)
+    # Anywhere else, it may be a page of a manual.
+    is_sure = one.root or one.is_installed or one.lookalike.in_library or one.file.mount.layout.split(one.file.path)
+    message = f"The file must be named SKILL.md, not {one.file.name}."
+    return one.mistake("wrong-case", message, advice if is_sure else Advice(advice.fix))
+
+
+def _passed_over(one: _Unseen) -> Verdict | None:
+    if not (root := one.root):
+        return None
+    between = [folder for folder in one.file.parent.upward() if len(folder.path) > len(root.path)]
+    advice = one.moved(root / (one.name.lstrip(".") if between else "NAME") / SKILL_FILE)
     if not between:
-        return "no-folder", "It lies in the skills folder itself, and needs a folder of its own."
+        return one.mistake("no-folder", "It lies in the skills folder itself, and needs a folder of its own.", advice)
     if holder := next((folder for folder in [*between[1:], root] if (folder / SKILL_FILE).is_file()), None):
-        return "inside-skill", f"It lies inside another skill, `{holder.path}`, and counts as one of its files."
+        message = f"It lies inside another skill, `{holder.path}`, and counts as one of its files."
+        return one.mistake("inside-skill", message, advice)
     if any(folder.name.startswith(".") or folder.name == "node_modules" for folder in between):
-        return "skipped-folder", "This agent skips folders such as dot folders and `node_modules`."
-    return "too-deep", f"It is {len(between)} folders below `{root.path}`, deeper than this agent looks."
+        return one.mistake("skipped-folder", "This agent skips folders such as dot folders and `node_modules`.", advice)
+    message = f"It is {len(between)} folders below `{root.path}`, deeper than this agent looks."
+    return one.mistake("too-deep", message, advice)
 
 
-def _command(*steps: list[str]) -> str:
-    return f"`{' && '.join(map(shlex.join, steps))}`"
+def _outside_plugins_folders(one: _Unseen) -> Verdict | None:
+    if not one.is_installed:
+        return None
+    proper = one.file.mount.root / join(one.lookalike.plugins[0].folder or "", "skills") / one.name / SKILL_FILE
+    return one.mistake("wrong-folder", "Its plugin does not load skills from that folder.", one.moved(proper))
+
+
+def _in_library(one: _Unseen) -> Verdict | None:
+    if not one.lookalike.in_library:
+        return None
+    message = "It is in a library, to be installed, and is not read in this repository."
+    return one.on_purpose("in-library", message, Advice(one.shared("To use it here too").fix))
+
+
+def _other_working_folder(one: _Unseen) -> Verdict | None:
+    if (above := _working_folder(one)) is None:
+        return None
+    start = (above or ".") if one.is_started_here else join(one.file.mount.path, above)
+    fix = f"Start it there, or move the skill to `{one.proper.path}`."
+    advice = Advice("Start it there." if one.proper.is_file() else fix)
+    return one.on_purpose("other-working-folder", f"It is read only when the agent starts in `{start}`.", advice)
+
+
+def _working_folder(one: _Unseen) -> str | None:
+    parts = one.file.mount.layout.split(one.file.path)
+    return parts.above if parts and parts.folder in one.folders else None
+
+
+def _wrong_folder(one: _Unseen) -> Verdict:
+    where = " or ".join(f"`{folder}`" for folder in one.folders)
+    fix = one.moved(one.proper).fix
+    if not one.proper.is_file():
+        fix = f"{fix} {one.shared('Or, to keep it here').fix}".strip()
+    return one.mistake("wrong-folder", f"It is not in a folder that this agent reads: {where}.", Advice(fix))
+
+
+_CAUSES = (
+    _broken_link,
+    _in_plugin,
+    _command,
+    _other_agent,
+    _loose_file,
+    _wrong_case,
+    _passed_over,
+    _outside_plugins_folders,
+    _in_library,
+    _other_working_folder,
+)

@@ -5,13 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import TypeVar
 
-from ..edits import Edit
+from ..edits import Edit, Rewrite
 from ..limits import OverLimit
 from ..parsing.front_matter import FrontMatter
+from ..parsing.header import read_header
 from ..rules import Finding
+from ..text import decode
 from .place import Place
 
 T = TypeVar("T")
+_UNPARSED = ("no-front-matter", "invalid-yaml", "unresolved-alias")
 
 
 class Status(StrEnum):
@@ -104,36 +107,61 @@ def shadowed(place: Place, name: str, winner: Place, uncertain: bool = False) ->
 
 
 class Rejected(Exception):
-    """The agent found the file and refuses it."""
+    """The agent found the file and refuses it. `key` is the key of the front matter that is at fault."""
 
-    def __init__(self, reason: str, message: str, fix: str, uncertain: bool = False, line: int = 1) -> None:
+    def __init__(
+        self,
+        reason: str,
+        message: str,
+        fix: str,
+        uncertain: bool = False,
+        line: int = 1,
+        *,
+        key: str = "",
+        needs: type | None = None,  # `str` or `bool`, if the key's value is of another type
+        edit: Edit | None = None,
+    ) -> None:
         self.reason, self.message, self.fix, self.uncertain, self.line = reason, message, fix, uncertain, line
+        self.key, self.needs, self.edit = key, needs, edit
 
     def verdict(self, place: Place) -> Verdict:
+        """Where the file has a slip that explains the refusal, the advice is that of the slip's own finding."""
+        fix, line, edit = self._advice(place) or (self.fix, self.line, self.edit)
         return Verdict(
             place,
             Status.IGNORED,
             self.reason,
             self.message,
-            self.fix,
+            fix,
             uncertain=self.uncertain,
             mistake=True,
-            rejected_at=self.line,
+            rejected_at=line,
+            edit=edit,
         )
+
+    def _advice(self, place: Place) -> tuple[str, int, Edit | None] | None:
+        if self.reason == "byte-order-mark":
+            first = place.text().partition("\n")[0].removesuffix("\r")
+            return self.fix, 1, Rewrite(1, (f"\ufeff{first}",), (first,))
+        if not (self.key or self.reason in _UNPARSED):
+            return None
+        header = read_header(decode(place.read()), place.mount.tree.limits)
+        if slip := header.slip(self.key, self.line):
+            return slip.fix, slip.line, slip.edit
+        if not (field := header.fields.get(self.key)):
+            return None
+        fix, edit = field.as_type(self.needs) if self.needs else (self.fix, self.edit)
+        return fix, field.line, edit
 
 
 def missing(key: str) -> Rejected:
-    return Rejected(
-        f"no-{key}", f"It needs a `{key}` that is text.", f"Add `{key}:`, in quotes if it is a number or date."
-    )
+    return Rejected(f"no-{key}", f"It needs a `{key}` that is text.", f"Add `{key}:`.", key=key, needs=str)
 
 
 def require_yaml(matter: FrontMatter) -> None:
     if matter.error:
         message = f"Its front matter does not parse: {matter.error} (line {matter.error.line + 2})."
-        raise Rejected(
-            "invalid-yaml", message, "Mend that line. Quoting the value usually does it.", line=matter.error.line + 2
-        )
+        raise Rejected("invalid-yaml", message, "Mend that line.", line=matter.error.line + 2)
 
 
 def require_front_matter(matter: FrontMatter) -> None:

@@ -10,7 +10,8 @@ import click
 from ..errors import SkillsError
 from .output import say
 
-COMMANDS = ("scan", "announce", "diff", "init", "export", "verify")  # each is a file here, with a function of its name
+# Each is a file here, with a function of its name.
+COMMANDS = ("scan", "fix", "announce", "diff", "init", "export", "verify")
 
 
 class _Commands(click.Group):
@@ -35,9 +36,9 @@ def commands() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git or agent is left running
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     try:
-        commands()
+        commands(windows_expand_args=False)  # `--ref "v*"` is our pattern, not one for files
     except SkillsError as error:
         say(f"Error: {error}")
         sys.exit(2)

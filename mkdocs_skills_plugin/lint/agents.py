@@ -1,6 +1,7 @@
 """What the agents' verdicts say of a skill."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..agents import Status
 from ..rules import Finding, Rule
@@ -24,10 +25,11 @@ def manual_elsewhere(subject: Subject) -> Iterator[Finding]:
 
 def not_loaded(subject: Subject) -> Iterator[Finding]:
     loading = [agent.title for agent, verdict in subject.verdicts.items() if verdict.status != Status.IGNORED]
-    refusals: dict[tuple[str, str, int], list[str]] = {}
+    refusals: dict[Finding, list[str]] = {}
     for agent, verdict in subject.verdicts.items():
         if verdict.rejected_at:
-            refusals.setdefault((verdict.message, verdict.fix, verdict.rejected_at), []).append(agent.title)
-    for (why, fix, line), agents in refusals.items():
+            why = Finding(Rule.NOT_LOADED, verdict.message, verdict.fix, verdict.rejected_at, edit=verdict.edit)
+            refusals.setdefault(why, []).append(agent.title)
+    for why, agents in refusals.items():
         opening = f"Loads in {series(loading)} but not" if loading else "Does not load"
-        yield Finding(Rule.NOT_LOADED, f"{opening} in {series(agents)}. {why}", fix, line)
+        yield replace(why, message=f"{opening} in {series(agents)}. {why.message}")

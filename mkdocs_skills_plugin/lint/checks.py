@@ -7,7 +7,6 @@ from .subject import Subject
 CHECKS = (
     files.unparsed,
     spec.specification,
-    spec.spelling,
     files.hidden_text,
     files.broken_links,
     files.left_out,

@@ -1,28 +1,25 @@
 """The Agent Skills specification, as its reference validator, skills-ref 0.1.1, applies it."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
-from difflib import get_close_matches
-from functools import cache
 
-from ..limits import OverLimit
+from ..edits import Rewrite
 from ..parsing.document import Document
+from ..parsing.keys import SPEC_KEYS, meant_key
 from ..parsing.yaml_nodes import YamlError, parse
 from ..rules import Finding, Rule
+from ..skills.lookalikes import is_skill_file
 from ..text import series
 from .subject import Subject
 
-SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-AGENT_KEYS = (
-    *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable", "disallowed-tools"),
-    *("paths", "hooks", "model", "effort", "context", "agent", "shell"),
-)
 MAX_LINES = 500
-_RULES = {"name": Rule.NAME, "description": Rule.DESCRIPTION, "compatibility": Rule.COMPATIBILITY}
+_TEXTS = {"name": Rule.NAME, "description": Rule.DESCRIPTION, "compatibility": Rule.COMPATIBILITY}
+_LONGEST = {"description": 1024, "compatibility": 500}
 
 
 def specification(subject: Subject) -> Iterator[Finding]:
-    document, folder_name, limits = subject.skill.document, subject.skill.stem, subject.mount.tree.limits
+    document = subject.skill.document
     if subject.skill.kind == "command" or not (document.text or document.is_read):
         return
     if (lines := document.body.count("\n")) > MAX_LINES:
@@ -32,64 +29,81 @@ def specification(subject: Subject) -> Iterator[Finding]:
     if document.block is None:
         fix = "Start the file with `name:` and `description:` between two lines of `---`."
         yield Finding(Rule.NO_FRONT_MATTER, "The file has no front matter.", fix)
+    elif document.fields or document.is_read:  # of front matter that is past a limit, nothing is known
+        yield from _missing(subject)
+        yield from _texts(document)
+        yield from _name(document, subject.skill.stem)
+        yield from _too_lenient(subject, document.block)
+
+
+def _missing(subject: Subject) -> Iterator[Finding]:
+    document, stem = subject.skill.document, subject.skill.stem
+    for key, fix in (("name", f"Add `name: {stem}`."), ("description", "Say what it does, and when.")):
+        if not document.value(key):
+            slips = [one for one in document.fields if meant_key(one) == key]
+            message = f"The specification requires a `{key}`, as text."
+            edit = _added_name(subject) if key == "name" and not slips else None
+            yield Finding(
+                _TEXTS[key],
+                message,
+                f"Rename `{slips[0]}` to `{key}`." if slips else fix,
+                document.line(key),
+                edit=edit,
+            )
+
+
+def _added_name(subject: Subject) -> Rewrite | None:
+    """The specification allows only the folder's name."""
+    skill = subject.skill
+    is_sound = skill.document.is_well_formed and re.match(r"---[ \t]*\n\w", skill.document.text)
+    is_folders = skill.folder and is_skill_file(skill.path) and skill.stem[:1].isalpha() and _is_name(skill.stem)
+    if is_sound and is_folders and not re.search(r"(?m)^\s*name\s*:", skill.document.block or ""):
+        return Rewrite(2, (), (f"name: {skill.stem}",))
+    return None
+
+
+def _texts(document: Document) -> Iterator[Finding]:
+    for key, rule in _TEXTS.items():
+        if not (field := document.fields.get(key)):
+            continue
+        if not isinstance(field.value, str):
+            fix, edit = field.as_type(str)
+            yield Finding(rule, f"`{key}` must be text, and YAML reads a list or a map.", fix, field.line, edit=edit)
+        elif key in _LONGEST and len(field.value) > _LONGEST[key]:
+            message = f"`{key}` has {len(field.value):,} characters. The specification allows {_LONGEST[key]:,}."
+            yield Finding(rule, message, "Shorten it.", field.line)
+
+
+def _name(document: Document, folder: str) -> Iterator[Finding]:
+    name, line = unicodedata.normalize("NFKC", document.value("name")), document.line("name")
+    if not name or not isinstance(document.fields["name"].value, str):
         return
-    for key, message, fix in _breaches(document, folder_name):
-        yield Finding(_RULES[key], message, fix, document.line(key))
-    if extra := [key for key in document.fields if key not in SPEC_KEYS and not _meant(key)]:
+    if not _is_name(name):
+        fix = "Use at most 64 lower-case letters and digits, with single hyphens between words."
+        yield Finding(Rule.NAME, f"`{name[:80]}` is not a name that the specification allows.", fix, line)
+    elif name != unicodedata.normalize("NFKC", folder):
+        message = f"The name `{name}` differs from its folder, `{folder}`. Agents disagree on which to use."
+        yield Finding(Rule.NAME, message, f"Write `name: {folder}`, or rename the folder.", line)
+
+
+def _is_name(name: str) -> bool:
+    return len(name) <= 64 and name == name.lower() and all(word.isalnum() for word in name.split("-"))
+
+
+def _too_lenient(subject: Subject, block: str) -> Iterator[Finding]:
+    """What agents take, and the reference validator does not."""
+    document = subject.skill.document
+    if extra := [key for key in document.fields if key not in SPEC_KEYS and not meant_key(key)]:
         message = f"Outside the specification: {series([f'`{key}`' for key in extra], 8)}."
         fix = "That is fine for agents. To pass the reference validator, move such keys under `metadata`."
         yield Finding(Rule.EXTRA_KEYS, message, fix, document.line(extra[0]))
     try:
-        if not parse(document.block, limits).is_basic:
-            message = (
-                "The front matter uses brackets, anchors or tags: valid YAML, which the reference validator refuses."
-            )
-            yield Finding(Rule.STRICT_YAML, message, "Quote the value, or write the list one item a line.", 2)
-    except (YamlError, OverLimit):
-        pass  # already a finding of the document
-
-
-def spelling(subject: Subject) -> Iterator[Finding]:
-    document = subject.skill.document
-    for key, field in document.fields.items():
-        if (meant := _meant(key)) and meant not in document.fields:
-            message = f"`{key}` looks like a slip for `{meant}`, and agents pass over keys that they do not know."
-            yield Finding(Rule.MISSPELT_KEY, message, f"Rename it to `{meant}`.", field.line)
-
-
-def _breaches(document: Document, folder_name: str) -> Iterator[tuple[str, str, str]]:
-    values = {key: field.value for key, field in document.fields.items()}
-    name = values.get("name")
-    if not isinstance(name, str) or not name.strip():
-        yield "name", "The specification requires a `name`, as text.", f"Add `name: {folder_name}`."
-    else:
-        name = unicodedata.normalize("NFKC", name.strip())
-        if len(name) > 64 or name != name.lower() or not all(word.isalnum() for word in name.split("-")):
-            fix = "Use at most 64 lower-case letters and digits, with single hyphens between words."
-            yield "name", f"`{name[:80]}` is not a name that the specification allows.", fix
-        elif name != unicodedata.normalize("NFKC", folder_name):
-            message = f"The name `{name}` differs from its folder, `{folder_name}`. Agents disagree on which to use."
-            yield "name", message, f"Write `name: {folder_name}`, or rename the folder."
-    description = values.get("description")
-    if not isinstance(description, str) or not description.strip():
-        yield "description", "The specification requires a `description`, as text.", "Say what it does, and when."
-    for key, most in (("description", 1024), ("compatibility", 500)):
-        if isinstance(value := values.get(key), str) and len(value) > most:
-            yield key, f"`{key}` has {len(value):,} characters. The specification allows {most:,}.", "Shorten it."
-    if not isinstance(values.get("compatibility", ""), str):
-        yield "compatibility", "`compatibility` must be text.", "Write it as one line."
-
-
-@cache
-def _meant(key: str) -> str | None:
-    """Short keys must match letter for letter: `tags` or `agents` may well be the team's own."""
-    known = (*SPEC_KEYS, *AGENT_KEYS)
-    if key in known:
-        return None
-    plain = "".join(filter(str.isalnum, key[:40].lower()))
-    spellings = {"".join(filter(str.isalnum, other)): other for other in known}
-    for spelling, other in spellings.items():
-        if sorted(spelling) == sorted(plain):
-            return other
-    near = get_close_matches(plain, [spelling for spelling in spellings if len(spelling) > 6], 1, 0.85)
-    return spellings[near[0]] if near else None
+        line = parse(block, subject.mount.tree.limits).not_basic
+    except YamlError:
+        return  # already a finding of the document
+    if line is not None:
+        message = "The front matter uses brackets, anchors or tags: valid YAML, which the reference validator refuses."
+        fix = "Quote the value, or write the list one item a line."
+        yield Finding(
+            Rule.STRICT_YAML, message, fix, line + document.text.count("\n", 0, document.text.find(block)) + 1
+        )

@@ -9,7 +9,7 @@ from typing import Any
 from ..limits import OverLimit
 from ..tree import Tree
 
-_STRING = r'("(?:[^"\\]|\\.?)*+"?)'  # matched first, so that nothing inside one is touched
+STRING = r'("(?:[^"\\]|\\.?)*+"?)'  # matched first, so that nothing inside one is touched
 
 
 class Syntax(Enum):
@@ -34,9 +34,9 @@ def _parse(data: bytes, syntax: Syntax) -> object:
     text = data.decode("utf-8" if syntax is Syntax.COMMENTED_JSON else "utf-8-sig", "replace")
     if syntax is Syntax.TOML:
         return tomllib.loads(text)
-    text = re.sub(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda match: match[1] or " ", text, flags=re.S)
+    text = re.sub(rf"{STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda match: match[1] or " ", text, flags=re.S)
     if syntax is Syntax.LENIENT_JSON:
-        text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text, flags=re.S) or "{}"
+        text = re.sub(rf"{STRING}|,(?=\s*[\]}}])", r"\1", text, flags=re.S) or "{}"
     return json.loads(text)
 
 

@@ -1,6 +1,5 @@
 """A Markdown file, read once however many paths and refs hold it."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -8,11 +7,11 @@ from ..limits import Limits, OverLimit
 from ..rules import Finding, Rule
 from ..text import decode
 from ..tree import Tree
-from .fields import Field, read_fields
+from .fields import Field
+from .header import FENCE, over_limit, read_header
 from .markdown import Outline, commands, invisible, outline
 
-# Forgiving, so that the page shows what the author meant.
-FENCE = re.compile(r"(\s*+)---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.S | re.M)
+__all__ = ["FENCE", "Document", "Documents", "declared_name", "over_limit"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,14 +58,9 @@ class Documents:
 def declared_name(tree: Tree, path: str) -> str:
     """The `name` of a file's front matter, without the cost of reading the rest."""
     with suppress(OverLimit):
-        if tree.file(path) and (match := FENCE.match(decode(tree.read(path)))):
-            name = read_fields(match[2], 2, tree.limits)[0].get("name")
-            return name.text if name else ""
+        if tree.file(path) and (name := read_header(decode(tree.read(path)), tree.limits).fields.get("name")):
+            return name.text
     return ""
-
-
-def over_limit(error: OverLimit) -> Finding:
-    return Finding(Rule.OVER_LIMIT, str(error), "Make it smaller, or raise the limit in mkdocs.yml.")
 
 
 def _parse(digest: str, data: bytes, limits: Limits) -> Document:
@@ -81,30 +75,28 @@ def _parse(digest: str, data: bytes, limits: Limits) -> Document:
     if b"\r" in data and b"\n" not in data:
         message = "Its lines end in a bare carriage return, which agents do not take for a line end."
         findings.append(Finding(Rule.ENCODING, message, "Save it with LF or CRLF line ends."))
-    block, start, is_read, is_yaml = None, 0, True, False
-    fields: dict[str, Field] = {}
-    is_clean = not findings
-    if match := FENCE.match(text):
-        block, start = match[2], match.end()
-        if match[1]:
-            message = "Blank space comes before the opening `---`, so agents see no front matter."
-            findings.append(Finding(Rule.BAD_FENCE, message, "Start the file with `---`."))
-        try:
-            fields, problems = read_fields(block, match[1].count("\n") + 2, limits)
-            findings += problems
-            is_yaml = all(one.rule is not Rule.YAML for one in problems)
-        except OverLimit as error:
-            is_read = False
-            findings.append(over_limit(error))
+    is_clean, header = not findings, read_header(text, limits)
+    findings += header.findings
+    broken = {one.rule for one in header.findings}
+    is_yaml = bool(header.fields) and broken.isdisjoint({Rule.YAML, Rule.BAD_FENCE})
     is_rendered = len(data) <= limits.page_size
     if not is_rendered:
         findings.append(
             over_limit(OverLimit("The body is not checked or shown: the file", "page_size", limits.page_size))
         )
     # What is not YAML is no front matter to a Markdown viewer either: it shows it as part of the body.
-    begin = start if fields and is_yaml else 0
+    begin = header.end if is_yaml else 0
     found = outline(text[begin:] if is_rendered else "", text.count("\n", 0, begin) + 1)
     checked = text[: limits.page_size]
     found = Outline(found.links, commands(checked), (*found.hidden, *invisible(checked)))
-    is_well_formed = is_clean and is_yaml and text.startswith("---")
-    return Document(digest, text, block, start, fields, found, tuple(findings), is_read and is_rendered, is_well_formed)
+    return Document(
+        digest=digest,
+        text=text,
+        block=header.block,
+        body_start=header.end,
+        fields=header.fields,
+        outline=found,
+        findings=tuple(findings),
+        is_read=is_rendered and Rule.OVER_LIMIT not in broken,
+        is_well_formed=is_clean and is_yaml,
+    )

@@ -1,19 +1,22 @@
 """Front matter as its author meant it, for the page: one bad value loses nothing else."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..edits import Rewrite
 from ..limits import Limits
 from ..rules import Finding, Rule
 from ..text import one_line
 from .front_matter import Dialect
+from .keys import TEXT_KEYS, meant_key
+from .quoting import last_comment, meant_text
+from .slips import Remedy, quoting, remedy, stray_indent
 from .yaml_nodes import YamlError, YamlNode, parse
 
 _AS_WRITTEN = Dialect(scalar=str, may_repeat=lambda key: True, merges=True)
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), "true") | dict.fromkeys(("false", "no", "off", "0"), "false")
 _KEY_LINE = re.compile(r"(?m)^(?=[^\s#:-][^\n:]*:)")
-TEXT_KEYS = ("name", "description", "when_to_use", "argument-hint")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +24,27 @@ class Field:
     value: object  # text as written, or lists and maps of it
     line: int
     is_plain: bool = False
+    lines: tuple[str, ...] = ()  # the key and its value, as they stand in the file
 
     @property
     def text(self) -> str:
         return _flatten(self.value)
+
+    def rewritten(self, lines: list[str] | None) -> Rewrite | None:
+        return None if lines is None or tuple(lines) == self.lines else Rewrite.between(self.lines, lines, self.line)
+
+    def as_type(self, wanted: type) -> tuple[str, Rewrite | None]:
+        """The fix and the edit for a value that YAML does not take for a `str`, as `[file]`, or a `bool`, as `yes`."""
+        if wanted is bool:
+            if not (word := _BOOLEANS.get(self.text.lower())) or len(self.lines) > 1:
+                return "Write `true` or `false`, without quotes.", None
+            line = re.sub(r"""(:\s+)["']?\w+["']?""", rf"\g<1>{word}", self.lines[0], count=1)
+            return f"Write `{word}`, without quotes.", self.rewritten([line])
+        has_pairs = isinstance(self.value, dict) and len(self.value) > 1
+        if not self.text or has_pairs or len(self.lines) > 2 or self.lines[-1].lstrip().startswith("- "):
+            return "Write it as one text, in quotes.", None
+        fix, lines = quoting(list(self.lines), has_comment=True)
+        return fix, self.rewritten(lines)
 
 
 def _flatten(value: object) -> str:
@@ -40,11 +60,10 @@ def read_fields(block: str, first_line: int, limits: Limits) -> tuple[dict[str, 
         if finding:
             findings.append(finding)
         if key in fields:
-            message = f"The key `{key}` is repeated, which most agents reject."
-            findings.append(Finding(Rule.YAML, message, "Keep one of the two.", field.line))
+            findings.append(_repeated(key, fields[key], field))
         if key:
             fields[key] = field
-    return fields, findings
+    return fields, [*findings, *_misspelt(fields)]
 
 
 def _read(block: str, first_line: int, limits: Limits) -> Iterator[tuple[str, Field, Finding | None]]:
@@ -56,52 +75,81 @@ def _read(block: str, first_line: int, limits: Limits) -> Iterator[tuple[str, Fi
     except YamlError as error:
         chunks = [chunk for chunk in _KEY_LINE.split(block) if chunk]
         if len(chunks) < 2:
-            yield _as_text(block, first_line, error)
+            yield from _read_broken(block, first_line, error, limits)
             return
         for chunk in chunks:
-            yield from _read(chunk, first_line, limits)
+            is_astray = chunk is chunks[0] and re.search(r"(?m)^ +[\w-]+:", chunk) and not _KEY_LINE.match(chunk)
+            yield from _read_broken(chunk, first_line, error, limits) if is_astray else _read(chunk, first_line, limits)
             first_line += chunk.count("\n")
         return
-    for key, node in parsed.root.pairs() if parsed.root else ():
-        line = first_line + key.line
-        field = Field(_AS_WRITTEN.value(node), line, node.is_plain)
-        if parsed.unindented == node.line:
+    lines, pairs = block.split("\n"), parsed.root.pairs() if parsed.root else []
+    ends = [*(key.line for key, _ in pairs[1:]), len(lines)]
+    for (key, node), end in zip(pairs, ends, strict=False):
+        own = _trimmed(lines[key.line : max(end, key.line + 1)])
+        field = Field(_AS_WRITTEN.value(node), first_line + key.line, node.is_plain, tuple(own))
+        if ":" in key.text and key.text.partition(":")[0] in TEXT_KEYS:
+            yield from _read_broken("\n".join(own), field.line, YamlError("its colon has no space after it"), limits)
+        elif parsed.unindented == node.line:
             message = f"The value of `{key.text}` runs on to a line that is not indented."
-            yield key.text, field, Finding(Rule.YAML, message, "Indent that line.", line)
+            yield key.text, field, _slip(field, message, remedy(own, YamlError(message), limits), field.line)
         else:
-            yield key.text, field, _lost_to_comment(block, key.text, node, line)
+            yield key.text, field, _lost_to_comment(block, key.text, node, field)
 
 
-def _as_text(chunk: str, line: int, error: YamlError) -> tuple[str, Field, Finding]:
-    key, _, rest = chunk.partition(":") if _KEY_LINE.match(chunk) else ("", "", "")
-    value = re.sub(r"^[|>][+-]?(\s|$)", "", " ".join(rest.split()))
-    if re.search(r"(?m)^ *\t", chunk):
-        fix = "Indent with spaces, not tabs."
-    elif not key:
-        fix = "Write each line as `key: value`."
-    elif rest[:1] not in " \t\n":
-        fix = "Put a plain space after the colon" + (
-            f", in place of U+{ord(rest[0]):04X}." if rest[0].isspace() else "."
-        )
-    elif not rest.partition("\n")[0].strip() and key not in TEXT_KEYS:
-        fix = "Check the indentation below it, and quote any value that holds `: `."
-    else:
-        fix = _quoted(key, value)
-    subject = f"The value of `{key}`" if key else "The front matter"
-    finding = Finding(Rule.YAML, f"{subject} is not valid YAML: {error}.", fix, line + error.line)
-    return key.strip(), Field(value, line), finding
+def _read_broken(
+    chunk: str, line: int, error: YamlError, limits: Limits
+) -> Iterator[tuple[str, Field, Finding | None]]:
+    lines = _trimmed(chunk.split("\n"))
+    if (stray := stray_indent(lines)) is not None:
+        yield from _read("\n".join([*lines[:stray], ""]), line, limits)
+        key = lines[stray].partition(":")[0].strip()
+        edit = Rewrite(line + stray, (lines[stray],), (lines[stray].lstrip(),))
+        message = f"`{key}` is indented, so YAML does not take it for a key of its own."
+        yield "", Field("", line), Finding(Rule.YAML, message, "Remove the space before it.", edit.line, edit=edit)
+        # Any other stray line starts anew here, so that many of them do not nest.
+        rest = [one.lstrip() if stray_indent([lines[stray].lstrip(), one]) else one for one in lines[stray + 1 :]]
+        yield from _read("\n".join([*edit.new, *rest, ""]), edit.line, limits)
+        return
+    key, _, value = "\n".join(lines).partition(":") if _KEY_LINE.match(chunk) else ("", "", "")
+    field = Field(meant_text(" ".join(value.split())), line, lines=tuple(lines))
+    message = f"{f'The value of `{key}`' if key else 'The front matter'} is not valid YAML: {error}."
+    yield key.strip(), field, _slip(field, message, remedy(lines, error, limits), line + error.line)
 
 
-def _lost_to_comment(block: str, key: str, node: YamlNode, line: int) -> Finding | None:
+def _slip(field: Field, message: str, found: Remedy, line: int) -> Finding:
+    return Finding(Rule.YAML, message, found.fix, line, edit=field.rewritten(found.lines))
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    """Without the blank lines and comments that follow a value."""
+    last = max((index for index, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), default=0)
+    return lines[: last + 1]
+
+
+def _repeated(key: str, first: Field, second: Field) -> Finding:
+    message = f"The key `{key}` is repeated, which most agents reject."
+    if first.lines == second.lines and first.line != second.line:
+        return Finding(Rule.YAML, message, "Remove the second.", second.line, edit=second.rewritten([]))
+    return Finding(Rule.YAML, message, f"Keep one of the two. The other is on line {first.line}.", second.line)
+
+
+def _misspelt(fields: dict[str, Field]) -> Iterator[Finding]:
+    slips = {key: meant for key in fields if (meant := meant_key(key)) and meant not in fields}
+    for key, meant in slips.items():
+        field, is_alone = fields[key], list(slips.values()).count(meant) == 1
+        edit = field.rewritten([field.lines[0].replace(key, meant, 1), *field.lines[1:]])
+        message = f"`{key}` looks like a slip for `{meant}`, and agents pass over keys that they do not know."
+        fix = f"Rename it to `{meant}`."
+        yield Finding(Rule.MISSPELT_KEY, message, fix, field.line, edit=edit if is_alone else None)
+
+
+def _lost_to_comment(block: str, key: str, node: YamlNode, field: Field) -> Finding | None:
     if key not in ("description", "when_to_use") or not node.is_plain:
         return None
     rest = block[node.end :].partition("\n")[0].strip()
     if not rest.startswith("#"):
         return None
     message = f"YAML reads ` #` as a comment, so agents lose the end of `{key}`: “{one_line(rest, 200)}”."
-    return Finding(Rule.CUT_BY_COMMENT, message, _quoted(key, f"{node.text} {rest}".strip()), line)
-
-
-def _quoted(key: str, value: str) -> str:
-    line = f"{key}: {json.dumps(value, ensure_ascii=False)}"
-    return f"Quote it: `` {line} ``" if "`" in line else f"Quote it: `{line}`"
+    fix, lines = quoting(list(field.lines))
+    edit = None if last_comment(f" {rest}") else field.rewritten(lines)  # `# a note` may be meant as a comment
+    return Finding(Rule.CUT_BY_COMMENT, message, fix, field.line, edit=edit)

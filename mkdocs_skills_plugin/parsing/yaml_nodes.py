@@ -56,7 +56,7 @@ class YamlNode:
 class Parsed:
     root: YamlNode | None = None
     unindented: int | None = None  # the line of a quoted or bracketed value that runs on without indentation
-    is_basic: bool = True  # no brackets, anchors or tags
+    not_basic: int | None = None  # the first line with brackets, an anchor or a tag
 
 
 @lru_cache(maxsize=32768)  # each agent asks about the same text
@@ -110,7 +110,8 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
             continue
         if start:
             is_flow = getattr(start, "flow_style", False)
-            parsed.is_basic &= not (is_flow or start.anchor or start.tag)
+            if parsed.not_basic is None and (is_flow or start.anchor or start.tag):
+                parsed.not_basic = node.line
             node.tag = start.tag or ""
             if start.anchor:
                 anchors[start.anchor] = node

@@ -14,6 +14,7 @@ from ...skills.lookalikes import SKILL_FILE
 from .. import xml_listing
 from ..announcement import Announcement, Meter
 from ..javascript import SPACE, head, is_yes, length, locale_key, string, trim
+from ..moves import move_and_link_back
 from ..options import AgentOptions
 from ..place import Place
 from ..verdicts import (
@@ -34,6 +35,7 @@ from ..workspace import Workspace
 FOLDERS = (".agents/skills", ".cast/skills")
 _MANUAL_FOLDERS = (".cast/skills", ".agents/skills")  # in the order in which they are read
 _SOURCE_FOLDERS = (*_MANUAL_FOLDERS, ".claude/skills")
+_TEXTS = ("license", "argument-hint", "compatibility")
 BUDGET, ENTRY_COST, LONGEST, SHORTEST = 20_000, 70, 1536, 160
 READER = Reader(r"---\n(.*?)(?<=[\n\r\u2028\u2029])---[ \t]*(?:\n|\Z)\n?", Dialect())
 
@@ -78,12 +80,10 @@ def listing(workspace: Workspace, options: CastOptions) -> Announcement:
 
 
 def _not_in_manual(file: Place) -> Verdict:
-    if ".claude/skills/" in file.path:
-        message, fix = (
-            "By its manual, cast does not read `.claude/skills`.",
-            "To share it, move it to `.agents/skills`.",
-        )
-        return Verdict(file, Status.IGNORED, "other-agent", message, fix)
+    home = file.mount.root / FOLDERS[0]
+    if ".claude/skills/" in file.path and not (home / file.parent.name).is_link():
+        message = "By its manual, cast does not read `.claude/skills`."
+        return Verdict(file, Status.IGNORED, "other-agent", message, move_and_link_back(file.parent, home).fix)
     # No mistake: such a link is how a skill is shared with other agents, and cast's later source follows it.
     message = "By its manual, cast does not follow links."
     return Verdict(
@@ -171,7 +171,7 @@ def _load(file: Place, is_source: bool) -> Loaded:
     name = trim(fields["name"]) if _is_text(fields.get("name")) else file.parent.name
     if len(name) > 64 or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         fix = "Use at most 64 of a-z and 0-9, with single hyphens between words."
-        raise Rejected("invalid-name", f"`{name[:80]}` is not a name that cast allows.", fix)
+        raise Rejected("invalid-name", f"`{name[:80]}` is not a name that cast allows.", fix, key="name")
     if _is_text(fields.get("description")):
         description = fields["description"]
     elif not (description := head(trim(re.split(f"\n[{SPACE}]*\n", trim(matter.body), maxsplit=1)[0]), 1024)):
@@ -182,7 +182,7 @@ def _load(file: Place, is_source: bool) -> Loaded:
         ("compatibility", 500, fields.get("compatibility", "")),
     ):
         if length(value) > most and not is_source:
-            raise Rejected("too-long", f"`{key}` is over {most:,} characters.", "Shorten it.")
+            raise Rejected("too-long", f"`{key}` is over {most:,} characters.", "Shorten it.", key=key)
     when = fields.get("when_to_use")
     listed = head(description, 1024) + (f" — {when}" if isinstance(when, str) and when else "")
     return Loaded(file, name, listed, length(description) > 1024, fields)
@@ -205,7 +205,7 @@ def _is_text(value: object) -> bool:
 def _require_fields(fields: dict[str, Any]) -> None:
     for key, value in fields.items():
         is_list = isinstance(value, list) and all(map(_is_text, value))
-        if key in ("license", "argument-hint", "compatibility") and not _is_text(value):
+        if key in _TEXTS and not _is_text(value):
             wanted = "text that is not blank"
         elif (key in ("allowed-tools", "disallowed-tools") and not (is_list or _is_text(value))) or (
             key == "paths" and not (is_list or isinstance(value, str))
@@ -215,8 +215,9 @@ def _require_fields(fields: dict[str, Any]) -> None:
             wanted = "a map in which every value is text"
         else:
             continue
+        fix = f"Quote numbers and flatten lists in `{key}`, or remove it."
         raise Rejected(
-            "invalid-field", f"`{key}` must be {wanted}.", f"Quote numbers and flatten lists in `{key}`, or remove it."
+            "invalid-field", f"`{key}` must be {wanted}.", fix, key=key, needs=str if key in _TEXTS else None
         )
 
 

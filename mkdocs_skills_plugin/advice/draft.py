@@ -1,0 +1,95 @@
+"""A source's files as they would be after some edits. Nothing is written."""
+
+import hashlib
+from codecs import BOM_UTF8
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..edits import Edit, Link, Rename, Rewrite
+from ..tree import Mode, Node, Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """All that happens to one file."""
+
+    old: str | None  # its path before, unless it is new
+    path: str
+    mode: Mode
+    data: bytes
+
+
+class Draft:
+    """It is also the store of its own tree."""
+
+    def __init__(self, base: Tree, changes: Iterable[Change]) -> None:
+        self.base, self.changes = base, {change.path: change for change in changes}
+        gone = {change.old for change in self.changes.values()}
+        nodes = {path: node for path, node in base.nodes.items() if path not in gone}
+        added = {path: Node(change.mode, "", f"/{path}") for path, change in self.changes.items()}  # no real location
+        self._data = {added[path]: change.data for path, change in self.changes.items()}
+        self.tree = Tree(nodes | added, self, base.limits)
+
+    def edited(self, edits: Iterable[tuple[str, Edit]]) -> "Draft":
+        """Each edit comes with its file's path. One that collides with another is passed over."""
+        changes = dict(self.changes)
+        rewrites: dict[str, list[Rewrite]] = {}
+        moves: list[Rename | Link] = []
+        for path, edit in edits:
+            if isinstance(edit, Rewrite):
+                rewrites.setdefault(path, []).append(edit)
+            else:
+                moves.append(edit)
+        for path, found in rewrites.items():
+            change = self._as_change(path)
+            if (data := _rewritten(change.data, found)) != change.data:
+                changes[path] = replace(change, data=data)
+        moved: set[str] = set()
+        for edit in moves:
+            if isinstance(edit, Link):
+                old = edit.path if edit.path in self.base.nodes else None
+                target = edit.target.encode(errors="surrogateescape")
+                changes.setdefault(edit.path, Change(old, edit.path, Mode.LINK, target))
+            elif edit.new not in changes and edit.old not in moved:
+                moved.add(edit.old)
+                changes[edit.new] = replace(changes.pop(edit.old, self._as_change(edit.old)), path=edit.new)
+        return Draft(self.base, changes.values())
+
+    def _as_change(self, path: str) -> Change:
+        node = self.tree.nodes[path]
+        return self.changes.get(path) or Change(path, path, node.mode, self.read(node))
+
+    def size(self, node: Node) -> int:
+        return len(self._data[node]) if node in self._data else self.base.store.size(node)
+
+    def read(self, node: Node) -> bytes:
+        return self._data[node] if node in self._data else self.base.store.read(node)
+
+    def digest(self, node: Node) -> str:
+        return hashlib.sha256(self._data[node]).hexdigest() if node in self._data else self.base.store.digest(node)
+
+
+def _rewritten(data: bytes, edits: list[Rewrite]) -> bytes:
+    """Every byte outside the edits stays, and a new line ends as its neighbour does."""
+    mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    lines = data.removeprefix(mark).splitlines(keepends=True)
+    usual = _line_end(lines[0]) if lines else b""
+    done = len(lines) + 2  # edits are made from the end, so that line numbers hold
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: -edit.line):
+        start, end = edit.line - 1, edit.line - 1 + len(edit.old)
+        old = [line.encode() for line in edit.old]
+        if has_mark := start == 0 and bool(old) and old[0].startswith(BOM_UTF8):
+            old[0] = old[0].removeprefix(BOM_UTF8)
+        if end > done or start == done or [line.rstrip(b"\r\n") for line in lines[start:end]] != old:
+            continue
+        ends = [_line_end(line) for line in lines[start:end]]
+        ends += [usual] * (len(edit.new) - len(ends))
+        if start == len(lines) and lines and not _line_end(lines[-1]):
+            lines[-1] += usual
+        lines[start:end] = [line.encode() + ending for line, ending in zip(edit.new, ends, strict=False)]
+        mark, done = b"" if has_mark else mark, start
+    return mark + b"".join(lines)
+
+
+def _line_end(line: bytes) -> bytes:
+    return line[len(line.rstrip(b"\r\n")) :]

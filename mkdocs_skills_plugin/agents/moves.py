@@ -1,0 +1,104 @@
+"""Advice to rename, move or link a skill. A command is given only where it will work, whatever is at its target."""
+
+import posixpath
+import shlex
+from typing import NamedTuple
+
+from ..edits import Edit, Link, Rename
+from ..parsing.quoting import literal
+from ..text import one_line
+from ..tree import is_within, join, parent
+from .place import Place
+
+
+class Advice(NamedTuple):
+    fix: str
+    edit: Edit | None = None
+
+
+def rename(file: Place, target: Place) -> Advice:
+    tree = file.mount.tree
+    if obstacle := _obstacle(target):
+        return Advice(f"{obstacle} Keep one of the two.")
+    old, new = tree.own_path(file.path), _real(target)
+    program = ["git", "mv"] if tree.nodes[old].id else ["mv"]  # git refuses a file that it does not track
+    return Advice(_told("Rename it", [*program, _operand(old), _operand(new)]), Rename(old, new))
+
+
+def move(file: Place, target: Place) -> Advice:
+    """`target` is the file's place in a folder of its own."""
+    if obstacle := _obstacle(target):
+        return Advice(f"{obstacle} Keep one of the two, or move this one beside it under another name.")
+    return Advice(f"Move it to `{target.path}`.", Rename(file.mount.tree.own_path(file.path), _real(target)))
+
+
+def link(folder: Place, home: Place, opening: str) -> Advice:
+    """A link to a skill's folder, in a folder of skills."""
+    target = home / folder.name
+    is_broken = target.is_link() and not _exists(target)
+    if not is_broken and (obstacle := _obstacle(target)):
+        return Advice(f"{obstacle} {_AFTER_OBSTACLE}")
+    edit = Link(_real(target), _way(folder.real.path, parent(_real(target))))
+    step = ["ln", "-sfn" if is_broken else "-s", _operand(edit.target), _operand(edit.path)]
+    return Advice(_told(f"{opening}, link it", *_made(home), step), edit)
+
+
+def move_and_link_back(folder: Place, home: Place, opening: str = "To share it") -> Advice:
+    """For an agent that follows no link. The link back keeps the skill for the agents that have it now."""
+    target, old = home / folder.name, folder.real.path
+    if home.is_folder() and home.real != home:
+        return Advice(f"`{home.path}` is a link, which this agent does not follow. {opening}, make that a folder.")
+    if target.is_link() and target.real == folder.real:
+        removal = [["rm", _operand(target.path)]]
+    elif obstacle := _obstacle(target):
+        return Advice(f"{obstacle} {_AFTER_OBSTACLE}")
+    else:
+        removal = []
+    new = _real(target)
+    if is_within(new, old):
+        return Advice(f"{opening}, move it to `{target.path}`.")
+    steps = [["mv", _operand(old), _operand(new)], ["ln", "-s", _operand(_way(new, parent(old))), _operand(old)]]
+    return Advice(_told(f"{opening}, move it and link it back", *_made(home), *removal, *steps))
+
+
+_AFTER_OBSTACLE = "See to that first, if the agent is to have this skill."
+
+
+def _obstacle(target: Place) -> str:
+    """Why nothing can be put there."""
+    if _exists(target) or target.is_link():
+        return f"`{target.path}` already exists."
+    for above in target.parent.upward():
+        if above.is_link() and not _exists(above):
+            return f"`{above.path}` is a link that leads nowhere, or out of the repository."
+        if _exists(above) and not above.is_folder():
+            return f"`{above.path}` is not a folder."
+    return ""
+
+
+def _exists(place: Place) -> bool:
+    return place.mount.tree.resolve(place.path) is not None
+
+
+def _real(target: Place) -> str:
+    """Where something new would really lie, with the links above it followed."""
+    above = next(folder for folder in target.parent.upward() if folder.is_folder())
+    return join(above.real.path, target.relative_to(above))
+
+
+def _way(path: str, start: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{start}")
+
+
+def _made(home: Place) -> list[list[str]]:
+    return [] if home.is_folder() else [["mkdir", "-p", _operand(_real(home))]]
+
+
+def _operand(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
+
+
+def _told(words: str, *steps: list[str]) -> str:
+    """A command that we would show otherwise than it is, for an odd character in a name, is left out."""
+    command = " && ".join(map(shlex.join, steps))
+    return f"{words}: {literal(command)}" if one_line(command) == command and "``" not in command else f"{words}."

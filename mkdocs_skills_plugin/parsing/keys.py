@@ -1,0 +1,32 @@
+"""The keys of front matter, and the slips in spelling them."""
+
+from difflib import get_close_matches
+from functools import lru_cache
+
+SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+AGENT_KEYS = (
+    *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable", "disallowed-tools"),
+    *("paths", "hooks", "model", "effort", "context", "agent", "shell"),
+)
+PROSE_KEYS = ("description", "when_to_use", "compatibility")
+TEXT_KEYS = ("name", "argument-hint", *PROSE_KEYS)
+_KEYS = (*SPEC_KEYS, *AGENT_KEYS)
+_BY_LETTERS = {"".join(filter(str.isalnum, key)): key for key in _KEYS}
+
+
+def is_known(key: str) -> bool:
+    """Spelt rightly or not."""
+    return key in _KEYS or meant_key(key) is not None
+
+
+@lru_cache(maxsize=4096)
+def meant_key(key: str) -> str | None:
+    """Short keys must match letter for letter: `tags` or `agents` may well be the team's own."""
+    if key in _KEYS:
+        return None
+    letters = "".join(filter(str.isalnum, key[:40].lower()))
+    for spelling, other in _BY_LETTERS.items():
+        if sorted(spelling) == sorted(letters):
+            return other
+    near = get_close_matches(letters, [spelling for spelling in _BY_LETTERS if len(spelling) > 6], 1, 0.85)
+    return _BY_LETTERS[near[0]] if near else None

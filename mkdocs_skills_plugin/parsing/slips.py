@@ -1,0 +1,103 @@
+"""Why the lines of one key are not valid YAML, and what was meant by them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..limits import Limits
+from .keys import PROSE_KEYS, TEXT_KEYS, is_known
+from .quoting import last_comment, literal, quoted
+from .yaml_nodes import YamlError, parse
+
+_INDENTED_KEY = re.compile(r"([ \t]+)([\w-]+):(?:\s|$)")
+_NO_VALUE_HERE = re.compile(r"[^:]*:\s*+([|>][-+\d]*+\s*+)?(#.*)?")
+_LONGEST_QUOTE = 2000  # characters of a line that a fix writes out
+
+
+class Remedy(NamedTuple):
+    fix: str
+    lines: list[str] | None = None  # mended, if there is one right answer
+
+
+def stray_indent(lines: list[str]) -> int | None:
+    """The index of a line that is indented, but is a key of its own and no part of the value above."""
+    key = lines[0].partition(":")[0].strip()
+    depth = None  # that of the lines which hold the value, if it starts below its key
+    for index, line in enumerate(lines):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        found = _INDENTED_KEY.match(line)
+        if index and depth is None and _NO_VALUE_HERE.fullmatch(lines[0]):
+            depth = len(line) - len(line.lstrip())
+        elif found and (depth is None or len(found[1]) < depth):
+            is_below_prose = index > 0 and key in PROSE_KEYS
+            is_slight = found[1] == " " and found[2].islower()
+            if is_slight or (is_known(found[2]) and found[2].islower()) or (depth is None and not is_below_prose):
+                return index
+    return None
+
+
+def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
+    """The first that makes the lines parse, or that needs no proof. Another slip in them is found once it is mended."""
+    key, colon, rest = lines[0].partition(":")
+    if any(re.match(r" *\t\s*[^\s#]", line) for line in lines):
+        return Remedy("Indent with spaces, not tabs.", [_untabbed(line) for line in lines])
+    if not colon or not re.fullmatch(r"\w[\w .-]*", key):
+        return Remedy("Write each line as `key: value`.")
+    if rest[:1] not in " \t":
+        odd = f", in place of U+{ord(rest[0]):04X}" if rest[0].isspace() else ""
+        is_key = is_known(key) or (" " not in key and not rest.startswith("//"))
+        mended = [f"{key}: {rest.lstrip()}", *lines[1:]]
+        return Remedy(f"Put a plain space after the colon{odd}.", mended if is_key else None)
+    for one in _remedies(key.strip(), lines, error):
+        if one.lines is None or _gets_further(one.lines, error, key not in TEXT_KEYS, limits):
+            return one
+    return Remedy("Check the indentation, and quote any value that holds `: `.")
+
+
+def quoting(lines: list[str], has_comment: bool = False) -> Remedy:
+    mended = quoted(lines, has_comment)
+    line = " ".join(map(str.strip, mended))
+    return Remedy(f"Quote it: {literal(line)}" if len(line) <= _LONGEST_QUOTE else "Quote it.", mended)
+
+
+def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
+    value = lines[0].partition(":")[2].strip()
+    is_text = key in TEXT_KEYS
+    if at_margin := [line for line in lines[1:] if re.match(r"[^\s#]", line) and (is_text or line[0] != "-")]:
+        is_plain = key in PROSE_KEYS and not any(is_known(re.split(r"[\s:=]", line)[0]) for line in at_margin)
+        is_one_paragraph = all(map(str.strip, lines)) or value[:1] in ("|", ">", '"', "'")
+        if not (is_plain and is_one_paragraph):
+            yield Remedy("Write each line as `key: value`, or indent it if it belongs to the value above.")
+        indent = next((line[: -len(line.lstrip())] for line in lines if re.match(r" +\S", line)), "  ")
+        lines = [indent + line if line in at_margin else line for line in lines]
+        yield Remedy("Indent the lines that go on with the value.", lines)
+    if _NO_VALUE_HERE.fullmatch(lines[0]) and (value or not is_text):
+        if not value and 0 < error.line < len(lines) and re.match(r"\s*(- |[\w-]+: )\s*[^\s\[{]", lines[error.line]):
+            fix, mended = quoting([lines[error.line]], has_comment=True)
+            yield Remedy(fix, [*lines[: error.line], *(mended or ()), *lines[error.line + 1 :]])
+    elif not is_text and value[:1] in ("[", "{"):
+        yield Remedy("Close its brackets, and quote any item that starts with `*` or holds `: `.")
+    elif any(re.match(r"\s*#|\s+[a-z][\w-]*:(\s|$)", line) for line in lines[1:]) or (len(lines) > 1 and not is_text):
+        yield Remedy("Remove the indent of a line that is a key of its own. If it is all one text, quote it.")
+    elif key in PROSE_KEYS and may_end_in_comment(lines[-1]):
+        yield Remedy("Quote it, with what follows `#` inside the quotes unless that is a comment.")
+    else:
+        yield quoting(lines, has_comment=True)
+
+
+def may_end_in_comment(line: str) -> bool:
+    """In prose, `a # b` can be either. A comment is plain if it stands off, or follows a quote or a full stop."""
+    comment = last_comment(line)
+    return comment is not None and comment[0][1] == "#" and line[: comment.start()][-1:] not in ("'", '"', ".")
+
+
+def _untabbed(line: str) -> str:
+    return re.sub(r"^[ \t]+", lambda indent: indent[0].replace("\t", "  "), line)
+
+
+def _gets_further(lines: list[str], error: YamlError, has_items: bool, limits: Limits) -> bool:
+    try:
+        return parse("\n".join(lines) + "\n", limits).unindented is None
+    except YamlError as later:
+        return has_items and later.line > error.line

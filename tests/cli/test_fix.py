@@ -1,0 +1,220 @@
+"""`fix`, with its patch applied by git."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import Link, announcement, catalog, commit, configure, skill, skills, statuses, write
+
+from mkdocs_skills_plugin.cli.main import commands
+
+BREW, SHARED = ".claude/skills/brew/SKILL.md", ".agents/skills/brew/SKILL.md"
+
+
+def fix(*arguments):
+    done = CliRunner().invoke(commands, ["fix", *map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == 0
+    return done
+
+
+def mend(repo, *arguments, top=None):
+    """Apply the patch, see that a second run has nothing to do, and return what the first said."""
+    done = fix(repo, *arguments)
+    subprocess.run(["git", "apply", "--allow-empty"], input=done.stdout_bytes, cwd=top or repo, check=True)
+    assert fix(repo, *arguments).stdout == ""
+    return done.stderr
+
+
+def fenced(lines):
+    return f"---\nname: brew\n{lines}\n---\n\nBody.\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        (
+            "description: Teas: green\n# why\nlicense: MIT # ours",
+            'description: "Teas: green"\n# why\nlicense: MIT # ours',
+        ),
+        ("description: Teas: green  # why", 'description: "Teas: green"  # why'),
+        ("description: Use when:\n  asked", 'description: "Use when:\n  asked"'),
+        ("description:\n  Use when: asked", 'description:\n  "Use when: asked"'),
+        ('description: "When they say "go"."', r'description: "When they say \"go\"."'),
+        ('description: "When they say "go"', r'description: "When they say \"go\""'),
+        ('description: "Go" or "stop"', r'description: "\"Go\" or \"stop\""'),
+        ('description: "Not closed\nlicense: "MIT"', 'description: "Not closed"\nlicense: "MIT"'),
+        ("description: 'The user's tea'", 'description: "The user\'s tea"'),
+        (r'description: "In C:\pots"', r'description: "In C:\\pots"'),
+        ("description: Order #12", 'description: "Order #12"'),
+        ("description: *Old*", 'description: "*Old*"'),
+        ("description: [Tea]", 'description: "[Tea]"'),
+        (" description: Tea", "description: Tea"),
+        ("\tdescription: Tea", "description: Tea"),
+        ("description: >\n  Tea\n license: MIT", "description: >\n  Tea\nlicense: MIT"),
+        ("description:Tea", "description: Tea"),
+        ("description: Green\nand black", "description: Green\n  and black"),
+        ("description: Tea\ndescription: Tea", "description: Tea"),
+        ("descripton: Teas: green", 'description: "Teas: green"'),
+        ("description: Tea\nmetadata:\n\tname: a: b", 'description: Tea\nmetadata:\n  name: "a: b"'),
+        ("description: Tea\npaths:\n  - *.py\n  - *.md", 'description: Tea\npaths:\n  - "*.py"\n  - "*.md"'),
+    ],
+)
+def test_a_slip_in_a_value(repo, written, mended):
+    mend(write(repo, {BREW: fenced(written)}))
+
+    assert (repo / BREW).read_text() == fenced(mended)
+
+
+@pytest.mark.parametrize("body", ["", "Body.\n", "\n# Steps\n\nOne: do it.\n\n---\n\nTwo.\n", "\nOne.\n\n---\nTwo."])
+@pytest.mark.parametrize(
+    ("opening", "closing"), [("---\n", ""), ("", "---\n"), ("\n\n---\n", "---\n"), ("---\n", "--\n"), ("", "")]
+)
+def test_a_slip_in_a_fence(repo, opening, closing, body):
+    keys = "name: brew\ndescription: Tea.\n"
+    [found] = catalog(write(repo, {BREW: opening + keys + closing + body}))["snapshots"][0]["skills"]
+
+    mend(repo)
+
+    assert found["description"] == "Tea."
+    assert {one["code"] for one in found["findings"] if one["code"].startswith("spec")} == {"spec-front-matter"}
+    assert (repo / BREW).read_text() == f"---\n{keys}---\n{body}"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "description: Green\ndescription: Black",
+        "description: The # of cups",
+        "description: Tea\nallowed-tools: [Read, Bash",
+        "description: Tea\nlicense MIT",
+        "description: Tea\n  version: 2",
+    ],
+)
+def test_what_is_ambiguous_is_left_and_said(repo, written):
+    done = fix(write(repo, {BREW: fenced(written)}))
+
+    assert done.stdout == ""
+    assert f"Left for you: {BREW}:" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "written", ["description: a\ndescription: b", "description: a\nmetadata:\n\tb: c", " description: a"]
+)
+def test_a_rejection_gives_the_fix_of_the_finding(repo, written):
+    [found] = catalog(write(repo, {SHARED: fenced(written)}), agents=["jupyterlite"])["snapshots"][0]["skills"]
+
+    fixes = {one["code"]: (one["fix"], one["line"]) for one in found["findings"]}
+    assert fixes["not-loaded"] == fixes["spec-yaml"]
+
+
+def test_a_byte_order_mark_goes_only_where_an_agent_rejects_it(repo):
+    write(repo, {SHARED: "\ufeff" + skill("brew", "Teas: green")})
+
+    mend(repo, "--agent", "gemini-cli")
+    assert (repo / SHARED).read_text() == "\ufeff" + skill("brew", '"Teas: green"')
+    mend(repo, "--agent", "codex")
+    assert (repo / SHARED).read_text() == skill("brew", '"Teas: green"')
+
+
+@pytest.mark.parametrize("folder", ["my brew", 'thé "vert"', "a\\b\n"])
+def test_a_file_is_renamed_and_mended_at_once(repo, folder):
+    commit(repo, {f".claude/skills/{folder}/skill.md": skill("brew", "Teas: green")})
+
+    mend(repo)
+
+    assert {one.name: one.read_text() for one in (repo / ".claude/skills" / folder).iterdir()} == {
+        "SKILL.md": skill("brew", '"Teas: green"')
+    }
+
+
+@pytest.mark.parametrize("there", [{}, {".claude/skills/brew": Link("../gone")}, {".claude": Link("a/b"), "a/b/c": ""}])
+def test_a_missing_link_is_made(repo, there):
+    mend(commit(repo, {SHARED: skill("brew", "Teas: green"), **there}), "--agent", "claude-code")
+
+    assert announcement(repo, "claude-code")["text"] == "- brew: Teas: green"
+
+
+def test_the_real_file_is_mended_in_a_subfolder_a_plugin_and_a_library(repo):
+    paths = ["app/docs/brew.md", "app/kit/skills/pour/SKILL.md", "app/skills/stir/SKILL.md"]
+    others = {f"app/{BREW}": Link("../../../docs/brew.md"), "app/kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
+    commit(repo, dict.fromkeys(paths, skill("brew", "Teas: green")) | others)
+
+    mend(repo / "app", top=repo)
+
+    assert {(repo / path).read_text() for path in paths} == {skill("brew", '"Teas: green"')}
+
+
+def test_the_sources_of_one_repository_get_one_patch(repo, monkeypatch):
+    commit(repo, {f"{root}/{BREW}": skill("brew", "Teas: green") for root in "ab"})
+    sources = [{"repo": ".", "root": "a", "name": "a"}, {"repo": "b"}, {"repo": ".", "name": "all"}]
+    monkeypatch.chdir(configure(repo, {"sources": sources}))
+
+    subprocess.run(["git", "apply"], input=fix().stdout_bytes, check=True)
+
+    assert {(repo / root / BREW).read_text() for root in "ab"} == {skill("brew", '"Teas: green"')}
+
+
+def test_an_edit_that_would_cost_a_skill_is_held_back(repo):
+    write(repo, {".agents/skills/a/skill.md": skill("brew"), SHARED: skill("brew")})
+    write(repo, {".agents/skills/pour/skill.md": skill("pour")})
+
+    said = mend(repo, "--agent", "cast")
+
+    assert f"Held back: the change to `.agents/skills/a/SKILL.md`, since `{SHARED}` would be shadowed in cast." in said
+    assert statuses(announcement(repo, "cast")) == {
+        SHARED: "announced",
+        ".agents/skills/pour/SKILL.md": "announced",
+        ".agents/skills/a/skill.md": "ignored",
+    }
+
+
+def test_a_skill_that_asks_to_be_manual_becomes_so_and_we_say_it(repo):
+    said = mend(write(repo, {BREW: skill("brew", extra="disable_model_invocation: true\n")}), "--agent", "claude-code")
+
+    assert "will be hidden in Claude Code" in said
+
+
+def test_a_healthy_repository_and_a_page_named_skill_md_are_left_alone(repo):
+    assert fix(write(repo, skills("brew") | {"docs/skill.md": "# On skills\n"})).stdout == ""
+
+
+WORDS = ["tea", "Use", "when:", "user's", '"go"', "#12", "thé", "`pot`", "C:\\pots", "[a]", "*b*", "a,b", "🍵", "100%"]
+TEXTS = st.lists(st.sampled_from(WORDS), max_size=5).map(lambda words: " ".join(["Brews", *words, "now."]))
+VALUES = st.fixed_dictionaries(
+    {"name": st.just("brew"), "description": TEXTS},
+    optional={"when_to_use": TEXTS, "license": st.just("MIT"), "argument-hint": st.just("[pot] [cups]")},
+)
+SPELLINGS = {"description": ["Description", "descripton"], "when_to_use": ["when-to-use"], "name": ["Name"]}
+
+
+@st.composite
+def slipped(draw, key, value):
+    """One line, in any of the ways in which people get it wrong."""
+    plain = value.replace("\\", "/") == value
+    wrong = [value, *([f'"{value}"', f'"{value}', f"'{value}'"] if plain else [])]
+    written = draw(st.sampled_from([json.dumps(value, ensure_ascii=False), *wrong]))
+    slips = [f"{key}:{written}", f" {key}: {written}", *(f"{one}: {written}" for one in SPELLINGS.get(key, ()))]
+    return draw(st.just(f"{key}: {written}") | st.sampled_from(slips))
+
+
+@settings(max_examples=60)
+@given(VALUES, st.data())
+def test_slips_are_mended_and_the_values_come_back(tmp_path_factory, values, data):
+    lines = [data.draw(slipped(key, value)) for key, value in values.items()]
+    opening, closing = data.draw(st.sampled_from([("---", "---")] * 3 + [("\n---", "---"), ("---", "")]))
+    end, mark = data.draw(st.sampled_from(["\n", "\r\n"])), data.draw(st.sampled_from(["", "\ufeff"]))
+    body = data.draw(st.sampled_from(["\n# Steps\n\nBoil.\n", "\n# Steps\n\nBoil.\n\n---\n\nPour."]))
+    text = "\n".join(filter(None, [opening, "# A comment", *lines, closing, body]))
+    name = data.draw(st.sampled_from(["SKILL.md", "skill.md"]))
+    repo = write(tmp_path_factory.mktemp("repo"), {f".agents/skills/brew/{name}": mark + text.replace("\n", end)})
+
+    mend(repo, "--agent", "codex", "--agent", "claude-code")
+
+    mended = (repo / SHARED).read_bytes().decode()
+    assert mended.startswith(f"---{end}# A comment{end}") and mended.endswith(body.replace("\n", end))
+    assert yaml.safe_load(mended.split(f"---{end}")[1]) == values
+    assert statuses(announcement(repo, "claude-code")) == {BREW: "announced"}
