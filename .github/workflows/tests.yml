@@ -28,3 +28,5 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install -e ".[test]"
       - run: python -m pytest -n auto
+        env:
+          PYTHONUTF8: "1"  # the tests read their own files without naming an encoding

@@ -36,7 +36,7 @@ def write_starter(folder: Path, host: str | None) -> Iterator[str]:
         yield f"      agents: [{', '.join(repository.agents)}]\n      base: !ENV [SKILLS_BASE, null]\n"
     yield "Run `mkdocs serve` to see the catalog."
     if ci.files and not plugin_url:
-        yield "For CI, set the repository variable SKILLS_PLUGIN_URL to this plugin's git URL."
+        yield "For CI, set the variable SKILLS_PLUGIN_URL to this plugin's git URL in the repository's settings."
     if ci.files and not (folder / ".git").exists():
         yield "The CI files expect to be at the top of a git repository, together with mkdocs.yml."
     yield from ci.advice
