@@ -10,6 +10,7 @@ import yaml
 from support import PROJECT, commit, git, run, skill, skills, write
 
 BAD = skill("drop", "Drop it. Use when ticket #123 says so")
+WHY = ".claude/skills/drop/SKILL.md: YAML reads ` #` as a comment"
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_it_blocks_a_bad_staged_skill_even_if_the_file_is_mended(repo, try_commi
     done = try_commit(repo)
 
     assert done.returncode == 1
-    assert "Gate: error: repo: .claude/skills/drop/SKILL.md" in done.stderr
+    assert WHY in done.stderr
 
 
 def test_it_ignores_an_untracked_draft_even_in_the_first_commit(repo, try_commit):
@@ -65,4 +66,4 @@ def test_it_ignores_an_untracked_draft_even_in_the_first_commit(repo, try_commit
 def test_it_sees_what_commit_all_stages(repo, try_commit):
     write(commit(repo, skills("drop")), {".claude/skills/drop/SKILL.md": BAD})
 
-    assert "Gate: error: repo: .claude/skills/drop/SKILL.md" in try_commit(repo, "--all").stderr
+    assert WHY in try_commit(repo, "--all").stderr
