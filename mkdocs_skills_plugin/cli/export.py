@@ -1,13 +1,19 @@
 """`mkdocs-skills export`."""
 
+import tomllib
 from pathlib import Path
+from typing import Any
 
 import click
 
+from ..errors import SkillsError
 from ..publication import publish
 from ..site.export import write_site
+from ..text import count
 from .inputs import Inputs
-from .output import exit_by_gate, show
+from .output import exit_by_gate, say, show
+
+_ZENSICAL = Path("zensical.toml")
 
 
 @click.command()
@@ -15,9 +21,26 @@ from .output import exit_by_gate, show
 def export(out_dir: Path) -> None:
     """Write the catalog into a docs folder, as files that Zensical or MkDocs builds without the plugin."""
     inputs = Inputs()
-    with inputs.sources(Path(), out_dir / inputs.settings.path) as sources:
-        publication = publish(
-            sources, inputs.config.get("use_directory_urls") is not False, inputs.config.get("site_url")
-        )
-        show(f"Wrote {write_site(publication.site, out_dir):,} files to {out_dir}.\n")
-    exit_by_gate(publication.breaches)
+    config = inputs.config | _zensical_project()
+    site_url = str(config["site_url"]) if config.get("site_url") else None
+    built = [Path(str(config.get("site_dir") or "site"))] if config else []
+    with inputs.sources(Path(), out_dir / inputs.settings.path, *built) as sources:
+        site, breaches = publish(sources, config.get("use_directory_urls") is not False, site_url)
+        for warning in site.catalog.warnings:
+            say(f"Warning: {warning}")
+        files, written = write_site(site, out_dir)
+    unchanged = f" The other {files - written:,} were up to date." if written < files else ""
+    show(f"Wrote {count(written, 'file')} to {out_dir}.{unchanged}\n")
+    exit_by_gate(breaches)
+
+
+def _zensical_project() -> dict[str, Any]:
+    """Zensical prefers its own file to mkdocs.yml."""
+    if not _ZENSICAL.is_file():
+        return {}
+    try:
+        document = tomllib.loads(_ZENSICAL.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SkillsError(f"{_ZENSICAL} cannot be read: {error}. Mend it.") from None
+    project = document.get("project")
+    return project if isinstance(project, dict) else document

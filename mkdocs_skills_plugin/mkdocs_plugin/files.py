@@ -1,68 +1,87 @@
-"""The catalog's pages and downloads, as MkDocs' own objects."""
+"""The catalog's pages and downloads, as MkDocs' own files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
-from mkdocs.structure.pages import Page
-from mkdocs.structure.toc import AnchorLink, TableOfContents
 
 from .. import site
-from ..rendering.html import inert, text
-from ..rendering.parts import Heading
-from ..text import one_line
+from ..errors import SkillsError
+from ..site.output import OutputFolder
+from .messages import plain_errors
 
 
-class Download(File):
-    """Read only when it is written."""
+class Scratch:
+    """A temporary folder, made only if something is put in it."""
 
-    produce: Callable[[], bytes]
+    def __init__(self) -> None:
+        self._folder: TemporaryDirectory[str] | None = None
 
-    def copy_file(self, dirty: bool = False) -> None:
-        path = Path(self.abs_dest_path)
+    def put(self, name: str, content: bytes) -> str:
+        self._folder = self._folder or TemporaryDirectory()
+        path = Path(self._folder.name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self.produce())
+        path.write_bytes(content)
+        return str(path)
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+
+class _Generated(File):
+    def __init__(self, name: str, config: MkDocsConfig, scratch: Scratch, inclusion: InclusionLevel) -> None:
+        super().__init__(name, None, config.site_dir, config.use_directory_urls, inclusion=inclusion)
+        self.generated_by = "skills"
+        self._scratch = scratch
+
+    @cached_property
+    def abs_src_path(self) -> str:
+        """Many plugins take it that every file is on disk, so it is put there when one of them asks."""
+        return self._scratch.put(self.src_uri, self.content_bytes)
+
+
+class Stub(_Generated):
+    """Stands for a page. It is empty, so that no Markdown extension or macro ever sees skill text."""
+
+    def __init__(self, ours: site.Page, config: MkDocsConfig, scratch: Scratch) -> None:
+        super().__init__(ours.source, config, scratch, InclusionLevel.NOT_IN_NAV)
+        self.ours = ours
+        self._content = ""
+
+
+class Download(_Generated):
+    """Made only when it is written."""
+
+    def __init__(
+        self, url: str, produce: Callable[[], bytes], folder: OutputFolder, config: MkDocsConfig, scratch: Scratch
+    ) -> None:
+        super().__init__(url, config, scratch, InclusionLevel.INCLUDED)  # said outright, or a dot folder is dropped
+        self._produce, self._folder = produce, folder
 
     @property  # type: ignore[misc]
     def content_bytes(self) -> bytes:
-        return self.produce()
+        return self._produce()
+
+    @property  # type: ignore[misc]
+    def content_string(self) -> str:
+        return self._produce().decode("utf-8-sig")
+
+    def copy_file(self, dirty: bool = False) -> None:
+        with plain_errors():
+            self._folder.write(self.dest_uri, self.content_bytes)
 
 
-def download(config: MkDocsConfig, url: str, produce: Callable[[], bytes]) -> File:
-    file = Download.generated(config, url, content=b"", inclusion=InclusionLevel.INCLUDED)  # or a dot folder is dropped
-    assert isinstance(file, Download)
-    file.produce = produce
-    return file
-
-
-def stub(config: MkDocsConfig, page: site.Page) -> File:
-    """Empty, so that no Markdown extension or macro ever sees skill text."""
-    file = File.generated(config, page.source, content="", inclusion=InclusionLevel.NOT_IN_NAV)
-    if not page.is_in_nav:  # the nav makes the others, with the user's titles
-        _Unrendered(None, file, config)
-    return file
-
-
-class _Unrendered(Page):
-    """Setting up Markdown for an empty page would be a quarter of a large build."""
-
-    def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = ""
-
-
-def label(value: str, most: int = 200) -> str:
-    """For a title or a table of contents: themes escape neither, and the macros plugin renders titles."""
-    return inert(text(one_line(value, most)))
-
-
-def table_of_contents(headings: Sequence[Heading]) -> TableOfContents:
-    levels = sorted({heading.level for heading in headings})[:2]
-    items: list[AnchorLink] = []
-    for heading in headings:
-        if heading.level in levels:
-            is_child = bool(items) and heading.level > items[-1].level
-            (items[-1].children if is_child else items).append(
-                AnchorLink(label(heading.title), heading.id, heading.level)
+def add(ours: Iterable[File], files: Files) -> None:
+    taken = {file.dest_uri: file for file in files if not file.inclusion.is_excluded()}
+    for file in ours:
+        if theirs := taken.get(file.dest_uri):
+            raise SkillsError(
+                f"The catalog would replace your {theirs.src_uri}. Move that, remove it if it is an export, or set `path`."
             )
-    return TableOfContents(items)
+        if excluded := files.src_uris.get(file.src_uri):
+            files.remove(excluded)
+        files.append(file)

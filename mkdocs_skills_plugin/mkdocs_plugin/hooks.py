@@ -1,47 +1,46 @@
 """What the plugin does at each event of a build."""
 
-import gc
-from collections.abc import Callable, Iterator
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from mkdocs.structure.files import Files
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
-from mkdocs.utils.templates import TemplateContext
 
-from .. import site
 from ..catalog import needed
 from ..config import Settings, convert
-from ..errors import SkillsError
-from ..progress import progress
-from ..publication import publish
-from ..site.embeds import embed
 from ..sources import Sources
-from ..text import count, log_line
 from . import nav as navigation
-from .files import download, label, stub, table_of_contents
+from . import pages
+from .build import Build
+from .files import Stub, add
+from .messages import abort_if_disk_is_full, plain_errors
 from .watch import Watcher
 
-T = TypeVar("T")
-log = get_plugin_logger("skills")
+# Other plugins keep to priorities from 100 to -100.
+first, last = event_priority(200), event_priority(-200)
 
 
 class SkillsPlugin(BasePlugin[LegacyConfig]):
+    _settings: Settings
+    _build: Build
+
     def __init__(self) -> None:
-        self._settings = Settings()
-        self._sources: Sources | None = None
-        self._site: site.Site | None = None
-        self._pages: dict[str, site.Page] = {}
-        self._written: Iterator[str] = iter(())  # drives the progress bar
-        self._gc_threshold = gc.get_threshold()
+        self._is_building = False
+        # A plugin for translations starts a build inside ours for each further language. They share one catalog.
+        self._is_translating = False
         self._fetched: object = None
         self._watcher: Watcher | None = None
+        self._until_next_build = ExitStack()
+        self._until_shutdown = ExitStack()
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -52,107 +51,138 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         """Defining this keeps the plugin alive between the builds of `serve`, so that it fetches only once."""
-        self._watcher = Watcher() if command == "serve" else None
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            with suppress(ValueError):  # only the main thread may
+                signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git is left running
+                self._until_shutdown.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+        self._watcher = self._until_shutdown.enter_context(closing(Watcher())) if command == "serve" else None
 
     def on_config(self, config: MkDocsConfig) -> None:
-        self._settings = _plainly(lambda: convert(self.config, Settings, "The skills plugin"))
-        self._site, self._pages = None, {}
+        self._is_translating = self._is_building
+        with plain_errors():
+            self._settings = convert(self.config, Settings, "The skills plugin")
 
-    @event_priority(-50)  # after other plugins have added files, so that a collision is seen
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        settings = self._settings
-        gc.set_threshold(50_000)  # until the build ends: collecting took a tenth of a large one, and frees little
-        home = Path(config.config_file_path or "mkdocs.yml").resolve().parent
+    @last
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        if self._is_translating:
+            return
+        self._until_next_build.close()
+        settings, home = self._settings, Path(config.config_file_path or "mkdocs.yml").resolve().parent
         outputs = [Path(config.site_dir).resolve()]
-        self._sources = sources = Sources(settings, home, needed, outputs, refresh=self._fetched != settings.sources)
-        if self._watcher:
-            self._watcher.follow(sources)
-        self._site, breaches = _plainly(lambda: publish(sources, config.use_directory_urls, config.site_url))
-        self._fetched = settings.sources
-        self._pages = {page.source: page for page in self._site.pages}
-        taken = {file.dest_uri: file.src_uri for file in files if not file.inclusion.is_excluded()}
-        made = [stub(config, page) for page in self._site.pages]
-        made += (download(config, url, produce) for url, produce in self._site.files.items())
-        for file in made:
-            if file.dest_uri in taken:
-                raise PluginError(
-                    f"The catalog would replace your {taken[file.dest_uri]}. Move that, remove it if it is an export, or set `path`."
-                )
-            files.append(file)
+        sources = Sources(settings, home, needed, outputs, refresh=self._fetched != settings.sources)
+        self._build = self._until_next_build.enter_context(closing(Build(sources, config)))
+        self._is_building = True
+
+    @first  # for plugins that look up the pages that their options name, such as the target of a redirect
+    @plain_errors()
+    def _show_top_pages(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        if not self._is_translating:
+            if self._watcher:
+                self._watcher.follow(self._build.sources)
+            self._build.read(config)
+            self._fetched = self._settings.sources
+        self._build.make_stubs(config)
+        add(self._build.tops, files)
+
+    @event_priority(-90)  # from the last plugins, which sort all files by language or folder as if they were the user's
+    def _hide_top_pages(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        for top in self._build.tops:
+            if top is files.src_uris.get(top.src_uri):
+                files.remove(top)
+
+    @last  # so that any collision is seen
+    @plain_errors()
+    def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        add(self._build.stubs, files)
         if config.nav:
-            config.nav = navigation.extend_configured(config.nav, self._top_pages())
-        for scan in self._site.catalog.scans:
-            log.info(log_line(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}"))
-        for breach in breaches:
-            log.warning(log_line(str(breach)))
-        self._written = iter(progress(self._pages, "Writing pages", len(self._pages)))
+            config.nav = navigation.extend_configured(config.nav, [top.ours for top in self._build.tops])
+        if not self._is_translating:
+            self._build.add_downloads(files, config)
 
-    @event_priority(-50)  # after plugins that build the nav
-    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        if self._site:
-            if not any(page.file.src_uri in self._pages for page in nav.pages):
-                navigation.extend_automatic(nav, self._top_pages(), files)
-            navigation.adopt(self._site.pages, files)
+    on_files = CombinedEvent(_show_top_pages, _hide_top_pages, _add_files)
 
-    @event_priority(-100)  # last, so that no other plugin works on skill text
-    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        if not self._site:
+    @first
+    def _offer_to_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        if not config.nav:
+            navigation.offer(nav, self._build.tops)
+
+    @event_priority(50)  # after plugins that build the nav from the files, and before those that go by its titles
+    def _name_in_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        navigation.name(self._build.tops)
+
+    @last
+    def _settle_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        navigation.settle(nav, self._build.tops, (stub for stub in self._build.stubs if not stub.ours.is_in_nav))
+
+    on_nav = CombinedEvent(_offer_to_nav, _name_in_nav, _settle_nav)
+
+    @first
+    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        if isinstance(page.file, Stub):
+            pages.introduce(page, page.file.ours)
+
+    @first  # before plugins that copy a page's content
+    def _open_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        if isinstance(page.file, Stub):
+            pages.keep_out_of_feeds(page)
             return html
-        if not (ours := self._pages.get(page.file.src_uri)):
-            return embed(
-                self._site, html, page.url, lambda problem: log.warning(log_line(f"{page.file.src_uri}: {problem}"))
-            )
-        title = label(ours.title)
-        # What other plugins say of the stub, such as its date in git, is not true of the skill.
-        page.meta = {key: value for key, value in page.meta.items() if not key.startswith("git_")}
-        page.meta.update(title=title, hide=["toc"], search={"exclude": ours.summary is None})
-        page.edit_url = None
-        page.present_anchor_ids = None  # not known until the body is made
-        # This is what search indexes. Whole bodies would make its index ten times larger.
-        return f"<h1>{title}</h1><p>{label(ours.summary or '', 2000)}</p>"
+        return self._build.embed(html, page)
 
-    @event_priority(-100)  # after search has read the summary
-    def on_page_context(
-        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
-    ) -> None:
-        if ours := self._pages.get(page.file.src_uri):
-            page.content, headings = _plainly(ours.body)
-            page.toc = table_of_contents(headings)
-            next(self._written, None)
+    @last
+    def _settle_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        return pages.settle(page, page.file.ours) if isinstance(page.file, Stub) else html
 
-    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
-        if page.file.src_uri in self._pages:
-            page.content, page.toc = "", table_of_contents(())  # MkDocs keeps every page to the end
+    on_page_content = CombinedEvent(_open_content, _settle_content)
 
+    @last
+    def on_env(self, env: object, /, *, config: MkDocsConfig, files: Files) -> None:
+        if self._is_translating:
+            for stub in self._build.stubs:
+                stub.inclusion = InclusionLevel.EXCLUDED
+        else:
+            self._build.start_writing()
+
+    @last  # after search has read the summary
+    def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
+        if isinstance(page.file, Stub):
+            with plain_errors():
+                pages.fill(page, page.file.ours, context)
+
+    @first
+    def _embed_in_copies(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        """A plugin may render the Markdown of other pages again, as a blog does for its excerpts."""
+        return output if isinstance(page.file, Stub) else self._build.embed(output, page)
+
+    @event_priority(-1000)  # after any plugin at all, as it may empty the page
+    def _write_if_changed(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        if not isinstance(page.file, Stub):
+            return output
+        pages.empty(page, page.file.ours)
+        return self._build.to_write(page.file, output)
+
+    on_post_page = CombinedEvent(_embed_in_copies, _write_if_changed)
+
+    @last
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        self._finish()
+        if self._is_translating:
+            self._is_translating = False
+            return
+        self._is_building = False
+        self._build.finish()
+        self._until_next_build.close()
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._finish()
+        self._is_building = False
+        self._until_next_build.close()
+        abort_if_disk_is_full(error)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
         if self._watcher:
             server.watch(str(self._watcher.trigger_file.parent))
-        if self._sources and self._settings.templates:
-            server.watch(str(self._sources.home / self._settings.templates))
+        if self._settings.templates:
+            server.watch(str(self._build.sources.home / self._settings.templates))
 
     def on_shutdown(self) -> None:
-        if self._watcher:
-            self._watcher.close()
-
-    def _top_pages(self) -> list[site.Page]:
-        return [page for page in self._pages.values() if page.is_in_nav]
-
-    def _finish(self) -> None:
-        if self._sources:
-            self._sources.close()
-        list(self._written)
-        gc.set_threshold(*self._gc_threshold)
-
-
-def _plainly(work: Callable[[], T]) -> T:
-    """MkDocs prints its own kind of error without a traceback."""
-    try:
-        return work()
-    except SkillsError as error:
-        raise PluginError(log_line(str(error))) from None
+        self._is_building = False
+        self._until_next_build.close()
+        self._until_shutdown.close()

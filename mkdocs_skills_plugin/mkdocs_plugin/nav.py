@@ -1,13 +1,22 @@
-"""The catalog's few top pages go in the nav. The thousands of others stay out: each page repeats the whole nav."""
+"""The catalog's few top pages go in the nav. The thousands of others stay out: each page repeats the whole nav.
 
-from collections.abc import Sequence
+Without a `nav` in mkdocs.yml, other plugins may arrange it, and they think in folders. So the top pages are offered to
+them in that shape, each in a section of its own, and are taken out of those sections afterwards.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import Any
 
-from mkdocs.structure.files import Files
+from mkdocs.structure import StructureItem
+from mkdocs.structure.files import InclusionLevel
 from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.pages import Page
+from mkdocs.utils import dirname_to_title
 
 from .. import site
+from .files import Stub
 
 TITLE = "Skills"
 
@@ -37,27 +46,84 @@ def extend_configured(nav: list[Any], pages: Sequence[site.Page]) -> list[Any]:
     return extended if named else [*extended, {TITLE: entries}]
 
 
-def extend_automatic(nav: Navigation, pages: Sequence[site.Page], files: Files) -> None:
-    """For a site without a `nav`: creating one would drop the user's pages."""
+def offer(nav: Navigation, tops: Sequence[Stub]) -> None:
+    """Before plugins that build the nav, from this one or from the files."""
+    for top in tops:
+        top.inclusion = InclusionLevel.INCLUDED
+    _add(nav, tops)
+
+
+def name(tops: Sequence[Stub]) -> None:
+    """Unless the user has named them."""
+    for top in tops:
+        if top.page and not top.page.title:
+            top.page.title = top.ours.title
+
+
+def settle(nav: Navigation, tops: Sequence[Stub], others: Iterable[Stub]) -> None:
+    """After plugins that build the nav."""
+    pages = [_page(top) for top in tops]
+    if not any(isinstance(item, Page) and item.file in tops for item in _walk(nav.items)):
+        _add(nav, tops)
+    _take_out_of_folders(nav, pages)
+    for stub in others:  # a parent keeps the catalog's section open, and its tab lit
+        _page(stub).parent = pages[0].parent
+
+
+def _add(nav: Navigation, tops: Sequence[Stub]) -> None:
     section = next((item for item in nav.items if isinstance(item, Section) and item.title == TITLE), None)
     if not section:
         nav.items.append(section := Section(TITLE, []))
-    tops = [_page(files, page) for page in pages]
-    section.children[:0] = tops
-    for top in tops:
-        top.parent = section
-    nav.pages += tops
+    first, *rest = pages = [_page(top) for top in tops]
+    section.children[:0] = [first, *(Section(_folder_title(page), [page]) for page in rest)]
+    for child in section.children:
+        child.parent = section
+    nav.pages = [page for page in nav.pages if page.file not in tops] + pages
 
 
-def adopt(pages: Sequence[site.Page], files: Files) -> None:
-    """A parent keeps the catalog's section open, and its tab lit, on pages that are not in the nav."""
-    parent = _page(files, pages[0]).parent
-    for page in pages:
-        if not page.is_in_nav:
-            _page(files, page).parent = parent
+def _take_out_of_folders(nav: Navigation, pages: Sequence[Page]) -> None:
+    first, *rest = pages
+    siblings = first.parent.children if first.parent else nav.items
+    folders = {
+        page.file: item
+        for page in rest
+        for item in siblings
+        if isinstance(item, Section) and item.title == _folder_title(page) and item.children == [page]
+    }
+    if not folders or first not in siblings:
+        return
+    loose = [page for page in rest if page.file in folders]
+    siblings[:] = [item for item in siblings if item not in folders.values()]
+    after = siblings.index(first) + 1
+    siblings[after:after] = loose
+    for page in loose:
+        page.parent = first.parent
+    _reorder(nav, first, loose)
 
 
-def _page(files: Files, page: site.Page) -> Page:
-    made = files.src_uris[page.source].page
-    assert made
-    return made
+def _reorder(nav: Navigation, first: Page, following: Sequence[Page]) -> None:
+    """The links to the previous and next page follow the nav."""
+    nav.pages = [page for page in nav.pages if page not in following]
+    after = nav.pages.index(first) + 1
+    nav.pages[after:after] = following
+    chain = [page for page in nav.pages if page.previous_page or page.next_page]
+    for previous, page in pairwise([None, *chain, None]):
+        if previous:
+            previous.next_page = page
+        if page:
+            page.previous_page = previous
+
+
+def _walk(items: Iterable[StructureItem]) -> Iterator[StructureItem]:
+    for item in items:
+        yield item
+        yield from _walk(getattr(item, "children", None) or ())
+
+
+def _folder_title(page: Page) -> str:
+    return dirname_to_title(PurePosixPath(page.file.src_uri).parent.name)
+
+
+def _page(stub: Stub) -> Page:
+    assert stub.page  # MkDocs makes one for every file as it builds the nav
+    return stub.page

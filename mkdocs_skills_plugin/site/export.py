@@ -2,42 +2,36 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import SkillsError
 from ..progress import progress
 from ..rendering.html import inert, text
 from ..text import one_line
 from .build import Site
+from .output import OutputFolder
 from .page import Page
 
-_MANIFEST = ".skills-export"  # what the last export wrote, and so what this one may replace
+_MANIFEST = ".skills-export"
 
 
-def write_site(site: Site, folder: Path) -> int:
+class Exported(NamedTuple):
+    files: int
+    written: int  # the rest were up to date
+
+
+def write_site(site: Site, root: Path) -> Exported:
     files: dict[str, Callable[[], bytes]] = {page.source: partial(_markdown, page) for page in site.pages} | site.files
-    manifest = folder / _MANIFEST
-    ours = set(manifest.read_text().splitlines()) if manifest.is_file() else set()
-    for name in [_MANIFEST, *sorted(ours | files.keys())]:
-        if not (folder / name).resolve().is_relative_to(folder.resolve()):
-            raise SkillsError(f"{folder / name} leads out of {folder}. Remove the link, or export to an empty folder.")
-        if name in files and name not in ours and (folder / name).exists():
-            raise SkillsError(f"{folder / name} is not from an earlier export. Move it, or set another `path`.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in ours - files.keys():
-            (folder / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                (folder / name).parent.rmdir()
-        manifest.write_text("".join(f"{name}\n" for name in sorted(files)))
-        for name, content in progress(files.items(), "Writing files", len(files)):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content())
-    except OSError as error:
-        raise SkillsError(f"{error.filename} cannot be written: {error.strerror}. Choose another folder.") from None
-    return len(files)
+    folder = OutputFolder(root, _MANIFEST)
+    folder.require_inside(sorted(folder.previous.union(files)))
+    for name in sorted(files.keys() - folder.previous):
+        if (root / name).exists():
+            raise SkillsError(f"{root / name} is not from an earlier export. Move it, or set another `path`.")
+    folder.claim(files)
+    written = [name for name in progress(files, "Writing files", len(files)) if folder.write(name, files[name]())]
+    return Exported(len(files), len(written))
 
 
 def _markdown(page: Page) -> bytes:
