@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..rules import Finding, Rule
-from ..skills.bundle import link_target
+from ..skills.bundle import StandIn, link_target, stand_in
 from ..text import one_line
+from ..tree import ancestors
 from .subject import Subject
 
 _MOST_OF_A_KIND = 50  # findings of one code in one file; the page still marks every one in place
 _IN_A_COMMAND = {Rule.YAML: Rule.COMMAND_YAML, Rule.BAD_FENCE: Rule.COMMAND_BAD_FENCE}  # no specification covers them
 _IN_A_REFERENCE = {Rule.ENCODING: Rule.BUNDLED_ENCODING, Rule.OVER_LIMIT: Rule.BUNDLED_OVER_LIMIT}
+_FOR_STAND_IN = {
+    StandIn.LFS_POINTER: "Commit the file without Git LFS. Whoever fetches the skill without LFS gets only this.",
+    StandIn.FLATTENED_LINK: "Commit it as a symbolic link, or put the file itself in its place.",
+}
 
 
 def unparsed(subject: Subject) -> Iterator[Finding]:
@@ -26,7 +31,8 @@ def unparsed(subject: Subject) -> Iterator[Finding]:
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     for file, document in subject.skill.documents.items():
         for kind, text, line in document.outline.hidden[:_MOST_OF_A_KIND]:
-            message = f"{kind}, which an agent reads and a rendered view hides: “{one_line(text, 160)}”."
+            quote = f": “{one_line(text, 160)}”" if subject.publish_files or not file else ""
+            message = f"{kind}, which an agent reads and a rendered view hides{quote}."
             yield Finding(Rule.HIDDEN_TEXT, message, "Remove it, or write it out.", line, file)
 
 
@@ -35,9 +41,34 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
         tree, folders = subject.mount.tree, subject.skill.link_folders(file)
         broken = [link for link in document.outline.links if link_target(tree, link.text, folders) is None]
         for url, line in broken[:_MOST_OF_A_KIND]:
-            message = f"The link to `{one_line(url, 160)}` leads to no file in the repository."
+            link = f"The link to `{one_line(url, 160)}`" if subject.publish_files or not file else "A link"
+            message = f"{link} leads to no file in the repository."
             yield Finding(Rule.BROKEN_LINK, message, "Mend the path, or add the file.", line, file)
 
 
 def left_out(subject: Subject) -> Iterator[Finding]:
     yield from subject.skill.left_out
+
+
+def stand_ins(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
+    if skill.document.text and (kind := stand_in(subject.mount.tree, skill.path)):
+        yield Finding(Rule.STAND_IN, f"The file is {kind}, and not the skill's text.", _FOR_STAND_IN[kind])
+    for file in skill.files:
+        if file.stand_in:
+            message = f"`{file.name}` is {file.stand_in}, and not the file itself."
+            yield Finding(Rule.BUNDLED_STAND_IN, message, _FOR_STAND_IN[file.stand_in], file=file.name)
+
+
+def not_bundled(subject: Subject) -> Iterator[Finding]:
+    """A skill at the top does not bundle its whole repository, so a link may lead to a file that stays behind."""
+    skill, tree = subject.skill, subject.mount.tree
+    if skill.folder != "":
+        return
+    bundled = {above for path in (skill.path, *(file.path for file in skill.files)) for above in ancestors(path)}
+    fix = "Move it under `references/`, `scripts/` or `assets/`, or give the skill a folder of its own."
+    for file, document in skill.documents.items():
+        targets = {link_target(tree, url, skill.link_folders(file)): line for url, line in document.outline.links}
+        for target in [one for one in targets if one and one not in bundled][:_MOST_OF_A_KIND]:
+            message = f"It links to `{target}`, which is not in the skill's ZIP."
+            yield Finding(Rule.NOT_BUNDLED, message, fix, targets[target], file)

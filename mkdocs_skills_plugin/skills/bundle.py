@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -15,6 +16,14 @@ from .layout import Layout
 from .lookalikes import Lookalike, is_skill_file
 
 _CONVENTIONAL = ("scripts", "references", "assets")
+_LONGEST_STAND_IN = 1024  # bytes, by the specification of Git LFS
+
+
+class StandIn(StrEnum):
+    """What a file is that only says where the real one lies. The values fit a sentence."""
+
+    LFS_POINTER = "a Git LFS pointer"
+    FLATTENED_LINK = "a symbolic link that was saved as text"
 
 
 class BundledFile(NamedTuple):
@@ -22,6 +31,7 @@ class BundledFile(NamedTuple):
     path: str  # the real one
     size: int
     is_executable: bool
+    stand_in: StandIn | None = None
 
 
 def folder_of(tree: Tree, lookalike: Lookalike) -> str | None:
@@ -62,12 +72,24 @@ def read_bundle(
             elif (size := tree.size(path)) > limits.file_size:
                 problems.append(over_limit(OverLimit(f"`{name}` is left out: it", "file_size", limits.file_size)))
             else:
-                files.append(BundledFile(name, real, size, node.mode == Mode.EXECUTABLE))
+                files.append(BundledFile(name, real, size, node.mode == Mode.EXECUTABLE, stand_in(tree, real)))
         if sum(file.size for file in files) > limits.skill_size:
             raise OverLimit("No bundled file is shown: their size", "skill_size", limits.skill_size)
     except OverLimit as error:
         return (), [over_limit(error)]
     return tuple(files), problems
+
+
+def stand_in(tree: Tree, real: str) -> StandIn | None:
+    if tree.size(real) > _LONGEST_STAND_IN:
+        return None
+    text = tree.read(real).decode(errors="replace")
+    if re.match(r"version https://git-lfs\.github\.com/spec/v1\r?\n(?:.*\n)*?oid sha256:", text):
+        return StandIn.LFS_POINTER
+    is_path = text.startswith("../") or (posixpath.splitext(text)[1] or None) == posixpath.splitext(real)[1]
+    if is_path and "\n" not in text and tree.resolve(join(parent(real), text)) not in (None, real):
+        return StandIn.FLATTENED_LINK
+    return None
 
 
 def link_target(tree: Tree, url: str, folders: tuple[str, ...]) -> str | None:
