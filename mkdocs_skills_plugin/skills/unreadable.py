@@ -30,9 +30,10 @@ class Unreadable(NamedTuple):
 
 def find_unreadable(tree: Tree, layout: Layout) -> Iterator[Unreadable]:
     """Submodules and broken links."""
-    for path, node in tree.nodes.items():
-        if node.mode in (Mode.FILE, Mode.EXECUTABLE) or is_skill_file(path):
+    for path in tree.links_and_submodules():
+        if is_skill_file(path):
             continue
+        node = tree.nodes[path]
         parts = layout.split(path + "/")
         is_agents = basename(path) in layout.homes or (parts is not None and parts.inside.count("/") < 2)
         if node.mode == Mode.SUBMODULE and not _VENDORED.search(path):

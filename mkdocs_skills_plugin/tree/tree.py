@@ -1,94 +1,44 @@
 """A read-only tree of files whose links resolve inside it, never out of it."""
 
-import os
-import posixpath
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from enum import StrEnum
-from typing import NamedTuple, Protocol
 
-from .limits import Limits, OverLimit
-
-
-class Mode(StrEnum):
-    FILE = "100644"
-    EXECUTABLE = "100755"
-    LINK = "120000"
-    SUBMODULE = "160000"
-
-
-class Node(NamedTuple):
-    mode: Mode
-    id: str  # git's object id; empty for a file on disk that is not committed as it now is
-    location: str  # the path from the top of the repository
-
-
-class Store(Protocol):
-    """Where the bytes of a tree are kept."""
-
-    def size(self, node: Node) -> int: ...
-    def read(self, node: Node) -> bytes: ...
-    def digest(self, node: Node) -> str: ...
-
-
-def join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder and name else folder or name
-
-
-def tidy(path: str) -> str:
-    """A relative path in the form that trees use."""
-    normal = posixpath.normpath(path)
-    return "" if normal == "." else normal
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def basename(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def ancestors(path: str) -> Iterator[str]:
-    """The path itself, then each folder above it, ending with the root."""
-    while path:
-        yield path
-        path = parent(path)
-    yield ""
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
+from ..limits import Limits, OverLimit
+from .folder import Folder, by_name, links_and_submodules
+from .node import Mode, Node, Store
+from .paths import basename, decode_path, join, parent
+from .views import Folders, Nodes
 
 
 class Tree:
-    """Paths are relative and use `/`; the root is the empty path. Any path may pass through links."""
+    """Any path may pass through links, except the keys of `nodes` and `folders`, which are real.
+
+    A loop over those two costs every file of the repository, at each ref. `named` and `links_and_submodules` do not.
+    """
 
     def __init__(self, nodes: Mapping[str, Node], store: Store, limits: Limits) -> None:
-        self.nodes, self.store, self.limits = nodes, store, limits
-        self.folders: dict[str, list[str]] = {"": []}
+        self.nodes = nodes if isinstance(nodes, Nodes) else Nodes(Folder.holding(nodes))
+        self.folders: Folders = self.nodes.folders
+        self.store, self.limits = store, limits
         self._resolved: dict[str, str | None] = {}
-        for path in nodes:
-            known = False
-            while not known:
-                path, _, name = path.rpartition("/")
-                known = path in self.folders
-                self.folders.setdefault(path, []).append(name)
 
     def under(self, root: str) -> "Tree":
         """The tree that has this real folder as its root."""
-        if not root:
-            return self
-        inside = {path[len(root) + 1 :]: node for path, node in self.nodes.items() if path.startswith(root + "/")}
-        return Tree(inside, self.store, self.limits)
+        return Tree(self.nodes.under(root), self.store, self.limits) if root else self
+
+    def named(self, names: Iterable[str]) -> list[str]:
+        """The real paths of the files and folders, at any depth, that have one of these names in any case."""
+        return self.nodes.top.find(by_name(frozenset(map(str.lower, names))))
+
+    def links_and_submodules(self) -> list[str]:
+        return self.nodes.top.find(links_and_submodules)
 
     def resolve(self, path: str) -> str | None:
         """The real path, or None if there is nothing there, or the way leaves the tree or loops."""
-        node = self.nodes.get(path)
-        if path in self.folders or (node and node.mode != Mode.LINK):
-            return path
         if path not in self._resolved:
-            self._resolved[path] = self._follow(path)
+            node = self.nodes.get(path)
+            is_real = node.mode != Mode.LINK if node else path in self.folders
+            self._resolved[path] = path if is_real else self._follow(path)
         return self._resolved[path]
 
     def _follow(self, path: str) -> str | None:
@@ -116,7 +66,7 @@ class Tree:
 
     def link_target(self, real: str) -> str:
         node = self.nodes[real]
-        return os.fsdecode(self.store.read(node)) if self.store.size(node) <= 4096 else ""  # the longest a system takes
+        return decode_path(self.store.read(node)) if self.store.size(node) <= 4096 else ""  # the longest a system takes
 
     def own_path(self, path: str) -> str:
         """Where the last part of a path really lies, without following it."""
