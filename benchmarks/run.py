@@ -1,185 +1,187 @@
-"""Times the plugin beside plain Material, and prints a Markdown table."""
+"""Times the plugin beside plain Material, and prints a Markdown table. Times are medians of alternating runs."""
 
+import itertools
 import os
 import platform
-import pstats
 import shutil
-import subprocess
-import sys
+import socket
 import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import click
 import corpus
-import yaml
+from harness import BUILD, SCAN, Run, alternate, cache_of, commit, python, row, site, skills, start, write
 
 from mkdocs_skills_plugin.agents import AGENTS
 
-BUILD = ["-m", "mkdocs", "build", "--quiet", "--strict"]
-SCAN = ["-m", "mkdocs_skills_plugin", "scan", "--json"]
-LATENCY = 0.5
+EXPORT = ["-m", "mkdocs_skills_plugin", "export", "exported"]
+RIVALS = {"default nav": {}, "pages out of the nav": {"nav": ["index.md"]}}
+EDITED = ".claude/skills/skill-00000/SKILL.md"
+_edits = itertools.count()
 
 
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float  # the peak memory of the largest process
+def catalog(top, count):
+    folder = top / f"skills-{count}"
+    return folder if folder.exists() else commit(folder, site(plugins=["search", "skills"]) | skills(range(count)))
 
 
-def python(arguments, folder, **environment):
-    os.sync()  # or a run pays for writing out the last one's files
-    start = time.perf_counter()
-    environment = os.environ | {"NO_MKDOCS_2_WARNING": "1", "XDG_CACHE_HOME": f"{folder}-cache"} | environment
-    process = subprocess.Popen(
-        [sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(errors.decode())
-    return Run(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+def cold(folder):
+    shutil.rmtree(cache_of(folder), ignore_errors=True)
+    return python(BUILD, folder)
 
 
-def git(folder, *arguments, stdin=None):
-    command = ["git", "-C", folder, "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", *arguments]
-    return subprocess.run(command, input=stdin, check=True, capture_output=True, text=True).stdout
+def edit(folder):
+    """Adds a sentence to one skill, and returns it."""
+    sentence = f"This is edit number {next(_edits)}."
+    write(folder, {EDITED: f"{skills([0])[EDITED]}\n{sentence}\n"})
+    return sentence
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
-
-
-def skills(numbers, seed=0):
-    return {f".claude/skills/skill-{number:05}/SKILL.md": "".join(corpus.skill(number, seed)) for number in numbers}
-
-
-def commit(folder, files):
-    git(write(folder, files), "init", "-q", "-b", "main")
-    git(folder, "add", "--all")
-    git(folder, "commit", "-q", "-m", "Change skills")
-    return folder
-
-
-def site(**config):
-    config = {"site_name": "Benchmark", "theme": {"name": "material", "font": False}} | config
-    return {"mkdocs.yml": yaml.safe_dump(config), "docs/index.md": "# Home\n", ".gitignore": "/site/\n"}
+def after_edit(arguments, folder):
+    edit(folder)
+    return python(arguments, folder)
 
 
 def size(folder):
-    return sum(path.stat().st_size for path in (folder / "site").rglob("*")) / 1e6
+    return f"{sum(path.stat().st_size for path in (folder / 'site').rglob('*')) / 1e6:.0f} MB of site"
 
 
-def row(work, result):
-    click.echo(f"| {work} | {result} |")
-
-
-def against_material(top, count, large):
+def builds(top, count, runs):
     bodies = {f"docs/skill-{number:05}.md": corpus.skill(number)[1] for number in range(count)}
     extensions = ["pymdownx.highlight", "pymdownx.superfences"]
-    rivals = []
-    for name, config in {"default nav": {}, "pages out of the nav": {"nav": ["index.md"]}}.items():
-        folder = write(top / name, site(markdown_extensions=extensions, **config) | bodies)
-        rivals.append(python(BUILD, folder).seconds)
-        row(f"Plain Material, {count:,} pages, {name}", f"{rivals[-1]:.1f} s, {size(folder):.0f} MB of site")
-
-    def ours(work, folder, prepare):
-        runs = []
-        for turn in range(3):
-            prepare(turn)
-            runs.append(python(BUILD, folder))
-        run = sorted(runs)[1]
-        row(
-            work,
-            f"{run.seconds:.1f} s, {size(folder):.0f} MB of site: {rivals[0] / run.seconds:.1f} and {rivals[1] / run.seconds:.1f} times as fast",
-        )
-        return run
-
-    folder = commit(top / "ours", site(plugins=["search", "skills"]) | skills(range(count)))
-    cold = ours(
-        f"{count:,} skills, empty cache", folder, lambda _: shutil.rmtree(f"{folder}-cache", ignore_errors=True)
-    )
-    ours("The same again", folder, lambda _: None)
-    ours("After one edit", folder, lambda turn: write(folder, skills([0], seed=turn + 1)))
-    scan = python([*SCAN, *(f"--agent={agent}" for agent in AGENTS)], folder)
-    row(
-        "`scan`, all agents",
-        f"{scan.seconds:.2f} s, {scan.seconds / cold.seconds:.0%} of the build with an empty cache",
-    )
-    if large:
-        run = python(BUILD, commit(top / "large", site(plugins=["search", "skills"]) | skills(range(10 * count))))
-        row(
-            f"{10 * count:,} skills, empty cache",
-            f"{run.seconds:.1f} s, {run.seconds / cold.seconds:.1f} times that of {count:,}; {run.megabytes:.0f} MB of memory",
-        )
-
-
-def many_refs(top):
-    folder = commit(
-        top / "refs", site(plugins=[{"skills": {"sources": [{"repo": ".", "refs": ["v*"]}]}}]) | skills(range(50))
-    )
-    git(folder, "tag", "v0")
-    for number in range(1, 20):
-        git(commit(folder, skills([number, number + 20], seed=number)), "tag", f"v{number}")
-    python(["-m", "cProfile", "-o", "profile", *BUILD], folder)
-    calls = {
-        (Path(file).name, name): facts[1]
-        for (file, _, name), facts in pstats.Stats(str(folder / "profile")).stats.items()
+    rivals = {
+        name: write(top / name, site(markdown_extensions=extensions, **config) | bodies)
+        for name, config in RIVALS.items()
     }
-    stored = len(list(folder.glob("site/skills/files/*.txt")))
-    row(
-        "20 refs of 50 skills, 88 distinct files",
-        f"{calls['document.py', '_parse']} parsed, {calls['contents.py', '_job']} rendered, {stored} stored",
-    )
+    folder = catalog(top, count)
+    ours = {
+        "Empty cache": partial(cold, folder),
+        "The same again": partial(python, BUILD, folder),
+        "After one edit": partial(after_edit, BUILD, folder),
+    }
+    times = alternate({name: partial(python, BUILD, path) for name, path in rivals.items()} | ours, runs)
+    for name, path in rivals.items():
+        row(f"Plain Material, {name}", f"{times[name].seconds:.1f} s", size(path))
+    for name in ours:
+        ratios = " and ".join(f"{times[rival].seconds / times[name].seconds:.1f}" for rival in rivals)
+        row(name, f"{times[name].seconds:.1f} s", f"{ratios} times as fast as those two; {size(folder)}")
 
 
-def remotes(top):
-    # A git that notes each call, and takes as long to reach a remote as a network would.
-    shim = f'#!/bin/sh\necho "$*" >> {top}/calls\ncase " $* " in *" fetch "*|*" ls-remote "*) sleep {LATENCY};; esac\nexec {shutil.which("git")} "$@"\n'
-    (write(top / "bin", {"git": shim}) / "git").chmod(0o755)
+def beside_a_build(title, work, folder, runs):
+    times = alternate({"build": partial(cold, folder), "work": work}, runs)
+    seconds = times["work"].seconds
+    row(title, f"{seconds:.2f} s", f"{seconds / times['build'].seconds:.0%} of the build with an empty cache")
 
-    def scan(name, repositories):
-        sources = [{"repo": repository.as_uri()} for repository in repositories]
-        folder = write(top / name, site(plugins=[{"skills": {"sources": sources}}]))
-        (top / "calls").write_text("")
-        run = python(SCAN, folder, PATH=f"{top / 'bin'}{os.pathsep}{os.environ['PATH']}")
-        return run, [line.split() for line in (top / "calls").read_text().splitlines()]
 
-    for unrelated in (1_000, 100_000):
-        origin = commit(top / f"origin{unrelated}", skills(range(50)))
-        files = "".join(f"M 100644 inline src/{n // 100}/{n}.txt\ndata {len(str(n))}\n{n}\n" for n in range(unrelated))
-        git(
-            origin,
-            "fast-import",
-            stdin=f"commit refs/heads/main\ncommitter a <a@example.com> 0 +0000\ndata 0\nfrom refs/heads/main^0\n{files}",
-        )
-        _, calls = scan(f"reader{unrelated}", [origin])
-        [clone] = top.glob(f"reader{unrelated}-cache/*/remotes/*.git")
-        blobs = git(clone, "cat-file", "--batch-all-objects", "--batch-check").count(" blob ")
-        row(
-            f"A remote with 50 skills and {unrelated:,} unrelated files",
-            f"{len(calls)} git processes, {sum('fetch' in call for call in calls)} fetches, {blobs} blobs",
-        )
-    origins = [commit(top / f"team{number}", skills(range(10), seed=number)) for number in range(30)]
-    one, thirty = scan("one", origins[:1])[0], scan("thirty", origins)[0]
-    row(f"30 remotes, each request taking {LATENCY} s", f"{thirty.seconds:.1f} s, against {one.seconds:.1f} s for one")
+@contextmanager
+def serving(folder):
+    """Gives a function that waits until a page holds some words."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+
+    def wait_for(url, words):
+        while server.poll() is None:
+            with suppress(OSError), urllib.request.urlopen(f"http://{address}/{url}") as response:
+                if words in response.read().decode():
+                    return
+            time.sleep(0.05)
+        raise SystemExit(server.stderr.read().decode())
+
+    with start(["-m", "mkdocs", "serve", "--quiet", "--livereload", "-a", address], folder) as server:
+        try:
+            wait_for("", "Home")
+            yield wait_for
+        finally:
+            server.terminate()
+
+
+def serve(top, count, runs):
+    folder = catalog(top, count)
+    pauses = itertools.cycle([2.0, 2.3, 2.6, 2.1, 2.4])  # an edit can come at any moment of a watcher's round
+
+    def one_edit():
+        with serving(folder) as wait_for:
+            time.sleep(next(pauses))
+            sentence, began = edit(folder), time.perf_counter()
+            wait_for(f"skills/{folder.name}/working-tree/skill-00000/", sentence)
+            return Run(time.perf_counter() - began, 0)
+
+    beside_a_build("`mkdocs serve`, from saving a skill to its new page", one_edit, folder, runs)
+
+
+def writes(top, count, runs):
+    folder = catalog(top, count)
+    for title, arguments, output in (
+        ("`export`", EXPORT, "exported"),
+        ("`build --dirty`", [*BUILD, "--dirty"], "site"),
+    ):
+        python(arguments, folder)
+        seconds = alternate({title: partial(after_edit, arguments, folder)}, runs)[title].seconds
+        before = catalog_files(folder / output)
+        after_edit(arguments, folder)
+        after = catalog_files(folder / output)
+        written = [path for path in after if after[path] != before.get(path)]
+        same = [path for path in written if path in before and after[path][0] == before[path][0]]
+        result = f"writes {len(written)} of the catalog's {len(after):,} files, {len(same)} of them without need"
+        row(f"{title} after one edit", f"{seconds:.1f} s", result)
+
+
+def catalog_files(output):
+    paths = [*output.glob("skills/**/*"), *output.glob(".well-known/**/*")]
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in paths if path.is_file()}
+
+
+def scan(top, count, runs):
+    folder = catalog(top, count)
+    arguments = [*SCAN, *(f"--agent={agent}" for agent in AGENTS)]
+    beside_a_build("`scan`, all agents", partial(python, arguments, folder), folder, runs)
+
+
+def large(top, count, runs):
+    small, big = alternate({n: partial(cold, catalog(top, n)) for n in (count, 10 * count)}, runs).values()
+    result = f"{big.seconds / small.seconds:.1f} times that of {count:,}; {big.megabytes:.0f} MB of memory"
+    row(f"{10 * count:,} skills, empty cache", f"{big.seconds:.1f} s", result)
+
+
+def index(top, count, runs):
+    from playwright.sync_api import sync_playwright  # no other part needs a browser
+
+    folder = catalog(top, 5 * count)
+    python(BUILD, folder)
+    page_file = folder / "site/skills/index.html"
+
+    def first_search():
+        with browser.new_page() as tab:
+            began = time.perf_counter()
+            tab.goto(page_file.as_uri(), wait_until="commit")
+            tab.get_by_label("Filter skills").fill(name := f"skill-{5 * count - 1:05}")
+            tab.wait_for_function("name => document.querySelector('.sk-rows .sk-name')?.textContent == name", arg=name)
+            return time.perf_counter() - began
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        seconds = alternate({"index": first_search}, runs)["index"]
+    title = f"The index of {5 * count:,} skills, from opening it to the result of a first search"
+    row(title, f"{seconds:.2f} s", f"{page_file.stat().st_size / 1e6:.2f} MB of HTML")
+
+
+PARTS = {part.__name__: part for part in (builds, serve, writes, scan, large, index)}
 
 
 @click.command(help=__doc__)
+@click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run this part. Can be repeated.")
 @click.option("--skills", "count", default=1000, show_default=True)
-@click.option("--large/--no-large", default=True, help="Also build ten times as many.")
-def main(count, large):
-    click.echo(
-        f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n"
-    )
-    click.echo("| Work | Result |\n|---|---|")
+@click.option("--runs", default=3, show_default=True)
+def main(only, count, runs):
+    machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    click.echo(f"{machine}\n\n| {count:,} skills | Time | Result |\n|---|--:|---|")
     with TemporaryDirectory() as folder:
-        against_material(Path(folder), count, large)
-        many_refs(Path(folder))
-        remotes(Path(folder))
+        for name in only or PARTS:
+            PARTS[name](Path(folder), count, runs)
 
 
 if __name__ == "__main__":

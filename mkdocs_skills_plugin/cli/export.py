@@ -11,7 +11,7 @@ from ..publication import publish
 from ..site.export import write_site
 from ..text import count
 from .inputs import Inputs
-from .output import exit_by_gate, say, show
+from .output import exit_by_gate, show
 
 _ZENSICAL = Path("zensical.toml")
 
@@ -26,8 +26,6 @@ def export(out_dir: Path) -> None:
     built = [Path(str(config.get("site_dir") or "site"))] if config else []
     with inputs.sources(Path(), out_dir / inputs.settings.path, *built) as sources:
         site, breaches = publish(sources, config.get("use_directory_urls") is not False, site_url)
-        for warning in site.catalog.warnings:
-            say(f"Warning: {warning}")
         files, written = write_site(site, out_dir)
     unchanged = f" The other {files - written:,} were up to date." if written < files else ""
     show(f"Wrote {count(written, 'file')} to {out_dir}.{unchanged}\n")

@@ -43,8 +43,8 @@ class Build:
         self.site, breaches = publish(self.sources, config.use_directory_urls, config.site_url)
         for scan in self.site.catalog.scans:
             inform(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}")
-        for problem in (*self.site.catalog.warnings, *breaches):
-            warn(str(problem))
+        for breach in breaches:
+            warn(str(breach))
 
     def make_stubs(self, config: MkDocsConfig) -> None:
         self.stubs = [Stub(page, config, self._scratch) for page in self.site.pages]
