@@ -27,6 +27,8 @@ def rename(file: Place, target: Place) -> Advice:
 
 def move(file: Place, target: Place) -> Advice:
     """`target` is the file's place in a folder of its own."""
+    if target.real == file.real:
+        return Advice(f"Only a link leads to it from `{target.path}`. Keep the file itself there.")
     if obstacle := _obstacle(target):
         return Advice(f"{obstacle} Keep one of the two, or move this one beside it under another name.")
     return Advice(f"Move it to `{target.path}`.", Rename(file.mount.tree.own_path(file.path), _real(target)))
@@ -61,7 +63,7 @@ def move_and_link_back(folder: Place, home: Place, opening: str = "To share it")
     return Advice(_told(f"{opening}, move it and link it back", *_made(home), *removal, *steps))
 
 
-_AFTER_OBSTACLE = "See to that first, if the agent is to have this skill."
+_AFTER_OBSTACLE = "Clear that place first, if the agent is to have this skill."
 
 
 def _obstacle(target: Place) -> str:

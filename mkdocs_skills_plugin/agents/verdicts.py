@@ -60,6 +60,11 @@ class Verdict:
         return f"{self.status} once installed" if self.once_installed else self.status.value
 
     @property
+    def is_for_elsewhere(self) -> bool:
+        """Ignored, because it is meant for another agent, or for one that starts in another folder."""
+        return not self.mistake and self.reason in ("other-agent", "other-working-folder", "command")
+
+    @property
     def is_shipped(self) -> bool:
         """Ignored in its own repository, because it is meant to be installed elsewhere."""
         return self.reason in ("in-plugin", "in-library")

@@ -7,6 +7,7 @@ import click
 
 from ..agents import AGENTS
 from ..errors import SkillsError
+from ..formats.catalog_text import left_out
 from ..text import encodable, reveal
 from .arguments import AGENT_HELP, options_option, ref_option, repo_argument, source_option
 from .inputs import Inputs
@@ -29,9 +30,13 @@ def announce(
     inputs = Inputs(repo, ref, [agent] if agent else [])
     if setup:
         inputs.keep_setup(setup)
-        announcement = inputs.catalog(options).setups[0].announcement
+        catalog = inputs.catalog(options)
+        announcement, scans = catalog.setups[0].announcement, list(catalog.setups[0].mounts.values())
     else:
-        [announcement] = inputs.of_one_source(source).catalog(options).scans[0].announcements.values()
+        scans = inputs.of_one_source(source).catalog(options).scans[:1]
+        [announcement] = scans[0].announcements.values()
+    for sentence in (sentence for scan in scans for sentence in left_out(scan)):
+        say(sentence)
     if announcement.warning:
         say(announcement.warning)
     if sys.stdout.isatty():

@@ -1,4 +1,4 @@
-# type: ignore
+# mypy: allow-untyped-defs
 """The former entry points, until the catalog calls `lint_skills`."""
 
 from types import SimpleNamespace

@@ -80,15 +80,13 @@ def listing(workspace: Workspace, options: CastOptions) -> Announcement:
 
 
 def _not_in_manual(file: Place) -> Verdict:
+    """No mistake: a link is how a skill is shared with other agents, and cast's later source follows it."""
     home = file.mount.root / FOLDERS[0]
+    fix = move_and_link_back(file.parent, home).fix
     if ".claude/skills/" in file.path and not (home / file.parent.name).is_link():
-        message = "By its manual, cast does not read `.claude/skills`."
-        return Verdict(file, Status.IGNORED, "other-agent", message, move_and_link_back(file.parent, home).fix)
-    # No mistake: such a link is how a skill is shared with other agents, and cast's later source follows it.
-    message = "By its manual, cast does not follow links."
-    return Verdict(
-        file, Status.IGNORED, "symlink", message, "For cast, keep the skill here and link to it from elsewhere."
-    )
+        return Verdict(file, Status.IGNORED, "other-agent", "By its manual, cast does not read `.claude/skills`.", fix)
+    fix = "For cast, keep the file itself here, and link to it from elsewhere." if file.is_link() else fix
+    return Verdict(file, Status.IGNORED, "symlink", "By its manual, cast does not follow links.", fix)
 
 
 def _edition(workspace: Workspace, options: CastOptions) -> Announcement:

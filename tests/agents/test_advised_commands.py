@@ -1,0 +1,78 @@
+"""Each command that a verdict advises is run, whatever is already at its target."""
+
+import re
+import subprocess
+
+import pytest
+from support import Link, catalog, skill, write
+
+from mkdocs_skills_plugin.agents import AGENTS
+
+PATH = ".other/skills/my brew/SKILL.md"
+
+
+def entries(repo, agents):
+    listings = catalog(repo, agents=agents)["snapshots"][0]["announcements"]
+    return [next(one for one in listing["entries"] if one["skill"].endswith("brew/SKILL.md")) for listing in listings]
+
+
+def follow(fix, repo):
+    subprocess.run(re.search(": `(.+)`$", fix)[1], shell=True, cwd=repo, check=True)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_advice_to_share_a_skill_works_in_every_agent(repo, agent):
+    [before] = entries(write(repo, {".other/skills/brew/SKILL.md": skill("brew")}), [agent])
+
+    follow(before["fix"], repo)
+
+    assert entries(repo, [agent])[0]["status"] == "announced"
+
+
+@pytest.mark.parametrize(
+    "there", [{".claude/skills/my brew": Link("gone")}, {".claude/skills": Link("../a/b/c"), "a/b/c/README": ""}]
+)
+def test_a_link_is_made_past_other_links(repo, there):
+    [before] = entries(write(repo, {PATH: skill("brew"), **there}), ["claude-code"])
+
+    follow(before["fix"], repo)
+
+    assert entries(repo, ["claude-code"])[0]["status"] == "announced"
+
+
+@pytest.mark.parametrize(
+    ("there", "said"),
+    [
+        ({".claude/skills/my brew/notes.txt": ""}, "`.claude/skills/my brew` already exists"),
+        ({".claude/skills": Link("gone")}, "`.claude/skills` is a link that leads nowhere"),
+        ({".claude": "text"}, "`.claude` is not a folder"),
+        ({".claude/skills/brew/SKILL.md": skill("brew")}, "has a skill of that name already"),
+    ],
+)
+def test_no_command_is_given_that_would_fail(repo, there, said):
+    [listing] = catalog(write(repo, {PATH: skill("brew"), **there}), agents=["claude-code"])["snapshots"][0][
+        "announcements"
+    ]
+    [fix] = [one["fix"] for one in listing["entries"] if one["path"] == PATH]
+
+    assert said in fix
+    assert "ln -s" not in fix
+
+
+@pytest.mark.parametrize("there", [{}, {".agents/skills/brew": Link("../../.claude/skills/brew")}])
+def test_sharing_with_cast_keeps_the_skill_for_claude_code(repo, there):
+    [before] = entries(write(repo, {".claude/skills/brew/SKILL.md": skill("brew"), **there}), ["cast"])
+
+    follow(before["fix"], repo)
+
+    assert [one["status"] for one in entries(repo, ["cast", "claude-code"])] == ["announced", "announced"]
+
+
+def test_a_file_that_git_does_not_track_is_renamed_too(repo):
+    [listing] = catalog(write(repo, {".claude/skills/brew/skill.md": skill("brew")}), agents=["claude-code"])[
+        "snapshots"
+    ][0]["announcements"]
+
+    follow(listing["entries"][0]["fix"], repo)
+
+    assert entries(repo, ["claude-code"])[0]["status"] == "announced"
