@@ -44,14 +44,14 @@ def write(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         if isinstance(content, Link):
-            path.symlink_to(content)
+            path.symlink_to(content, target_is_directory=os.path.isdir(path.parent / content))
         elif content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
 
 
 def git(folder, *arguments, **options):
-    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, **options)
+    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 
@@ -86,7 +86,7 @@ def statuses(listing):
 def run(module, *arguments, cwd, env=None, **options):
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     environment = os.environ | (env or {})
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300, **options)
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=300, **options)
 
 
 def command(*arguments, cwd, **options):

@@ -15,10 +15,11 @@ from ..skills.owners import Owners
 from ..skills.plugins import Plugins
 from ..skills.reader import SkillReader
 from ..skills.skill import Skill
-from ..skills.unreadable import unreadable_places
+from ..skills.unreadable import find_unreadable
 from ..sources import Snapshot
 from ..tree import tidy
 from .choices import choose_agents, gating_agents, known_to, options_for, require_known
+from .copies import with_copies
 from .model import Catalog, Scan, SetupScan
 from .overrides import curated, unmatched
 from .shipping import scan_shipping
@@ -42,9 +43,8 @@ def build_catalog(
     skills = [(scan.snapshot.source, one) for scan in scans for one in (*scan.skills.values(), *scan.excluded.values())]
     warnings = list(unmatched(settings.overrides, skills))
     catalog = Catalog(agents, gating_agents(settings.agents, snapshots), scans, setups, warnings)
-    return _with_findings(
-        catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
-    )
+    catalog = catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
+    return _with_findings(with_copies(catalog))
 
 
 def _with_findings(catalog: Catalog) -> Catalog:
@@ -77,17 +77,12 @@ def _scan(
     for agent in agents:
         chosen = options_for(agent, known_to(agent, options), workspace, f"Agent {agent.id}", not for_review)
         announcements[agent] = agent.announce(workspace, chosen)
-    notices = [
-        f"`{path}` {what}"
-        for path, what in sorted(unreadable_places(mount.tree, mount.layout))
-        if not is_excluded(path)
-    ]
+    notices = [one.notice for one in sorted(find_unreadable(mount.tree, mount.layout)) if not is_excluded(one.path)]
     notices += snapshot.notices
     if snapshot.cached_at:
         notices.append(f"Built offline, from a copy fetched on {snapshot.cached_at:%Y-%m-%d at %H:%M} UTC.")
-    history = {} if for_review else snapshot.last_changes({skill.place for skill in skills.values()})
     return Scan(
-        snapshot, mount, skills, excluded, announcements, scan_shipping(mount, agents), owners, notices, history
+        snapshot, mount, skills, excluded, announcements, scan_shipping(mount, agents), owners, notices, is_excluded
     )
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..skills.owners import Owners
 from ..skills.skill import Skill
-from ..sources import LastChange, Snapshot
+from ..sources import Snapshot
+from ..sources.history import Commit, History
 from .shipping import Shipping
 
 
@@ -40,7 +41,7 @@ class Scan:
     shipping: Shipping
     owners: Owners
     notices: list[str]  # places where skills could be, and which were not read
-    history: dict[str, LastChange]  # by a skill's place
+    is_excluded: Callable[[str], bool]
 
     @property
     def label(self) -> str:
@@ -63,9 +64,16 @@ class Scan:
             agent: installed.get(agent, one) if one.is_shipped else one for agent, one in self.verdicts(skill).items()
         }
 
-    def last_change(self, skill: Skill) -> LastChange | None:
-        """None where history is too shallow to tell."""
-        return self.history.get(skill.place)
+    @cached_property
+    def history(self) -> History:
+        """Read when it is first asked for: a table or a review needs none."""
+        snapshot, places = self.snapshot, {skill.place for skill in self.skills.values()}
+        return History(
+            snapshot.git, snapshot.commit, snapshot.root, places, (*self.mount.layout.skill_folders, "skills")
+        )
+
+    def last_change(self, skill: Skill) -> Commit | None:
+        return self.history.last_change(skill.place)
 
     def counts(self, agent: Agent) -> list[Tally]:
         """Of skills, not commands."""
@@ -139,6 +147,26 @@ class Catalog:
             replace(setup, mounts={mount: scans[scan] for mount, scan in setup.mounts.items()}) for setup in self.setups
         ]
         return replace(self, scans=list(scans.values()), setups=setups)
+
+    @cached_property
+    def scans_by_source(self) -> dict[str, list[Scan]]:
+        scans: dict[str, list[Scan]] = {}
+        for scan in self.scans:
+            scans.setdefault(scan.snapshot.source, []).append(scan)
+        return scans
+
+    @property
+    def first_scans(self) -> list[Scan]:
+        """Each source at its first ref."""
+        return [scans[0] for scans in self.scans_by_source.values()]
+
+    def current(self) -> list[tuple[Scan, Skill]]:
+        """Each skill once, at the first ref that has it."""
+        first: dict[tuple[str, str], tuple[Scan, Skill]] = {}
+        for scan in self.scans:
+            for skill in scan.skills.values():
+                first.setdefault((scan.snapshot.source, skill.path), (scan, skill))
+        return list(first.values())
 
     @cached_property
     def on_disk(self) -> dict[str, Scan]:

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 
 from ..config import Override
 from ..errors import suggest
-from ..skills.skill import Skill
+from ..skills.skill import Skill, precedence
+from .model import Catalog, Scan
 
 
 def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
@@ -25,6 +26,17 @@ def unmatched(overrides: Sequence[Override], skills: Sequence[tuple[str, Skill]]
             if not any(_matches(source, skill, pattern) for source, skill in skills):
                 near = suggest(pattern, (f"{source}/{skill.name}" for source, skill in skills))
                 yield f"In `overrides`, `{key}: {pattern}` names no skill. {near}"
+
+
+def successor(catalog: Catalog, scan: Scan, skill: Skill) -> tuple[Scan, Skill] | None:
+    """What `replaced_by` names. A bare name is looked for in the skill's own source first."""
+    source, name = scan.snapshot.source, skill.curation.replaced_by or ""
+    found = [
+        (at, one)
+        for at, one in catalog.current()
+        if _matches(at.snapshot.source, one, name) and (at.snapshot.source, one.path) != (source, skill.path)
+    ]
+    return min(found, key=lambda place: (place[0].snapshot.source != source, precedence(place[1])), default=None)
 
 
 def _patterns(override: Override) -> tuple[str, ...]:

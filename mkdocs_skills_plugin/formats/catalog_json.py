@@ -17,7 +17,7 @@ def dump(value: object) -> str:
     return json.dumps(value, separators=(",", ":")).replace("\x7f", "\\u007f") + "\n"
 
 
-def catalog_json(catalog: Catalog, url: Callable[[Scan, Skill], str] | None = None) -> str:
+def catalog_json(catalog: Catalog, url: Callable[[Scan, Skill | PluginScan], str] | None = None) -> str:
     snapshots = [
         {
             "source": scan.snapshot.source,
@@ -27,7 +27,7 @@ def catalog_json(catalog: Catalog, url: Callable[[Scan, Skill], str] | None = No
             "skills": [
                 _skill(scan, skill) | ({"url": url(scan, skill)} if url else {}) for skill in scan.skills.values()
             ],
-            "plugins": [_plugin(scan, one) for one in scan.shipping.plugins],
+            "plugins": [_plugin(scan, one) | {"url": url and url(scan, one)} for one in scan.shipping.plugins],
             "marketplaces": [
                 {"name": one.name or None, "path": one.manifest.path, "findings": list(map(_finding, findings))}
                 for one, findings in scan.shipping.marketplaces.items()
@@ -69,6 +69,7 @@ def _skill(scan: Scan, skill: Skill) -> dict[str, Any]:
         "category": curation.category,
         "replaced_by": curation.replaced_by,
         "tags": curation.tags,
+        "copy_of": skill.copy_of and skill.copy_of._asdict(),
         "installed": [{"agent": agent.id, **_outcome(one)} for agent, one in scan.installed(skill).items()],
         "findings": [_finding(one, skill.accepted(*one.words)) for one in skill.findings],
     }

@@ -18,6 +18,14 @@ def name_clash(subject: Subject) -> Iterator[Finding]:
         message = f"The name `{skill.name}` is also used by {series([f'`{one.path}`' for one in others], 3)}."
         rule = Rule.NAME_CLASH if matters else Rule.HARMLESS_NAMESAKE
         yield Finding(rule, message, "Rename one, or keep one and link to it.", line)
-    if elsewhere := [f"`{other}`" for other in sources if other != source]:
+    if (original := skill.copy_of) and not original.identical:
+        message = f"It is a copy of `{original.path}` in `{original.source}`, and the two differ."
+        yield Finding(Rule.HARMLESS_NAMESAKE, message, "Copy the original again, or offer it your changes.", line)
+    elsewhere = [
+        f"`{other}`"
+        for other, refs in sources.items()
+        if other != source and not any(one.copy_of for some in refs.values() for one in some)
+    ]
+    if elsewhere and not skill.copy_of:
         message = f"The name `{skill.name}` is also used in {series(elsewhere, 3)}."
         yield Finding(Rule.HARMLESS_NAMESAKE, message, "Rename one, if an agent is to have both.", line)

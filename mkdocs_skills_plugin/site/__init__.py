@@ -1,6 +1,6 @@
 """The model becomes pages and files. No site generator is known here."""
 
 from .build import Site
-from .page import Page
+from .page import File, Page
 
-__all__ = ["Page", "Site"]
+__all__ = ["File", "Page", "Site"]

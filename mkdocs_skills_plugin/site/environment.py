@@ -1,10 +1,11 @@
 """The Jinja environment. Skill text enters it only as values, never as a template."""
 
+import hashlib
 import json
 import shlex
 from collections.abc import Callable
+from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -14,10 +15,11 @@ from ..rendering import html
 from ..text import count, one_line, reveal, series, tokens
 
 PACKAGED = Path(__file__).with_name("templates")
+_LUNR = "mkdocs/contrib/search/templates/search/lunr.js"  # the search library that ships inside MkDocs
 
 
 class Templates:
-    def __init__(self, overrides: Path | None, helpers: dict[str, Any]) -> None:
+    def __init__(self, overrides: Path | None) -> None:
         if overrides and not overrides.is_dir():
             raise SkillsError(f"`templates` names {overrides}, which is not a folder. Create it, or remove the option.")
         self._folders = [overrides, PACKAGED] if overrides else [PACKAGED]
@@ -36,8 +38,18 @@ class Templates:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.globals.update(helpers)
         self._environment.filters.update(_FILTERS)
+
+    def share(self, **values: object) -> None:
+        """With every template."""
+        self._environment.globals.update(values)
+
+    def digest(self) -> str:
+        files = sorted(path for folder in self._folders for path in folder.rglob("*") if path.is_file())
+        return hashlib.sha256(repr([(str(path), path.read_bytes()) for path in files]).encode()).hexdigest()
+
+    def macro(self, name: str) -> Callable[..., object]:
+        return getattr(self._environment.get_template("parts.html").module, name)  # type: ignore[no-any-return]
 
     def render(self, name: str, **values: object) -> str:
         try:
@@ -47,8 +59,14 @@ class Templates:
                 f"The template {name} failed: {error}. Compare your override with the packaged one."
             ) from None
 
-    def asset(self, name: str) -> bytes:
-        return next(path for folder in self._folders if (path := folder / "assets" / name).is_file()).read_bytes()
+    def assets(self) -> dict[str, bytes]:
+        names = sorted(path.name for path in (PACKAGED / "assets").iterdir())
+        found = {
+            name: next(path for folder in self._folders if (path := folder / "assets" / name).is_file())
+            for name in names
+        }
+        found["lunr.js"] = Path(str(distribution("mkdocs").locate_file(_LUNR)))
+        return {name: path.read_bytes() for name, path in found.items()}
 
 
 def _size(size: int) -> str:
@@ -57,6 +75,7 @@ def _size(size: int) -> str:
 
 _FILTERS: dict[str, Callable[..., object]] = {
     "marked": lambda value: Markup(html.marked(value)),
+    "revealed": reveal,
     "sentence": html.sentence,
     "one_line": one_line,
     "counted": count,

@@ -1,10 +1,12 @@
-"""A page, before any site generator has seen it."""
+"""A page and a file, before any site generator has seen them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from ..rendering.parts import Heading
+from .contents import Text
 
 
 class Body(NamedTuple):
@@ -12,11 +14,21 @@ class Body(NamedTuple):
     headings: Sequence[Heading] = ()
 
 
+class Renderer(Protocol):
+    def key(self, *parts: object) -> bytes: ...
+    def body(self, page: "Page") -> Body: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Page:
+    """A template and its own data. The template sees nothing else, so equal keys mean equal bodies."""
+
     url: str
     title: str  # plain text
-    body: Callable[[], Body]  # made when it is written, so that a large site is never in memory at once
+    template: str
+    data: object  # plain values, and structs of them
+    renderer: Renderer
+    text: Text | None = None  # the skill's file that it shows
     summary: str | None = None  # plain text for the site's search; none keeps the page out of it
     is_in_nav: bool = False
 
@@ -24,3 +36,22 @@ class Page:
     def source(self) -> str:
         """Always an index, so that relative links are the same with and without directory URLs."""
         return self.url + "index.md"
+
+    @cached_property
+    def key(self) -> bytes:
+        return self.renderer.key(self.url, self.template, self.data, self.text)
+
+    def body(self) -> Body:
+        """Made when it is written, so that a large site is never in memory at once."""
+        return self.renderer.body(self)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """Calling it gives its bytes."""
+
+    read: Callable[[], bytes]
+    key: bytes | None = None  # at one URL, equal keys mean equal bytes. None: it must be read to tell
+
+    def __call__(self) -> bytes:
+        return self.read()

@@ -2,16 +2,22 @@
 
 import hashlib
 import os
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from html import escape
+from urllib.parse import urlencode
 
 from ..agents import Agent
 from ..catalog import Catalog, Scan, SetupScan
-from ..skills.skill import Skill
+from ..skills.plugins import Plugin
+from ..skills.skill import Skill, precedence
+from ..text import encodable
 from ..tree import join
 
 ROOT = "\0"  # stands for the way up to the site's root, so that a piece of HTML fits on any page
+_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")  # Windows cannot make such a folder
 _RESERVED = ("announcements", "assets", "compare", "files", "review", "setups", "start")
 
 
@@ -27,6 +33,8 @@ def unique_slugs(
     slugs, used = {}, {"", *taken}
     for key, name in names.items():
         chosen = stem = slug(name, dots)[:most].rstrip("-")
+        if os.name == "nt":
+            chosen = stem = _DEVICE.sub(r"\1-0", stem)
         seed = os.fsencode(key)
         while chosen in used:
             seed = hashlib.sha256(seed).digest()
@@ -34,11 +42,6 @@ def unique_slugs(
         used.add(chosen)
         slugs[key] = chosen
     return slugs
-
-
-def precedence(skill: Skill) -> tuple[bool, bool, bool, int, str]:
-    """Who has the first claim on a name: a skill that agents read at the top, before its copies elsewhere."""
-    return skill.kind != "skill", not skill.is_at_top, slug(skill.stem) != skill.stem, skill.path.count("/"), skill.path
 
 
 class Urls:
@@ -49,11 +52,12 @@ class Urls:
         self._setups = unique_slugs({setup.name: setup.name for setup in catalog.setups})
         self._scans: dict[Scan, str] = {}
         self._skills: dict[Scan, dict[str, str]] = {}
+        self._plugins: dict[Scan, dict[Plugin, str]] = {}
         self._files: dict[Skill, dict[str, str]] = {}
         for source, source_slug in unique_slugs(
             {scan.snapshot.source: scan.snapshot.source for scan in catalog.scans}, _RESERVED
         ).items():
-            scans = [scan for scan in catalog.scans if scan.snapshot.source == source]
+            scans = catalog.scans_by_source[source]
             refs = unique_slugs({scan.snapshot.ref: scan.snapshot.ref for scan in scans}, dots=True)
             for scan in scans:
                 self._scans[scan] = f"{source_slug}/{refs[scan.snapshot.ref]}"
@@ -73,6 +77,18 @@ class Urls:
             self._files[skill] = unique_slugs({file.name: file.name for file in skill.files})
         return f"{self.skill(scan, skill)}{self._files[skill][name]}/"
 
+    def plugin(self, scan: Scan, plugin: Plugin) -> str:
+        """No skill's part has a dot."""
+        if scan not in self._plugins:
+            plugins = list(scan.mount.plugins)
+            slugs = unique_slugs({f"{number}": one.name for number, one in enumerate(plugins)})
+            self._plugins[scan] = dict(zip(plugins, slugs.values(), strict=True))
+        return self.own(f"{self._scans[scan]}/{self._plugins[scan][plugin]}.plugin/")
+
+    def index(self, **facets: str) -> str:
+        """The catalog, filtered."""
+        return f"{self.own()}?{urlencode({key: encodable(value) for key, value in facets.items()})}"
+
     def announcement(self, scan: Scan, agent: Agent) -> str:
         return self.own(f"announcements/{self._scans[scan]}/{agent.id}/")
 
@@ -81,10 +97,11 @@ class Urls:
 
     def public(self, url: str) -> str:
         """As a browser asks for it."""
-        return url + self._ending if url.endswith("/") or not url else url
+        path = re.split("[?#]", url)[0] if self._ending else ""
+        return path + self._ending + url[len(path) :] if path.endswith("/") or not path else url
 
     def href(self, url: str) -> str:
-        return ROOT + self.public(url)
+        return ROOT + escape(self.public(url))
 
 
 def rooted(markup: str, page_url: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..parsing.document import Document
 from ..parsing.fields import Field
@@ -12,6 +13,12 @@ from .curation import Curation
 from .lock_file import Origin
 from .lookalikes import Kind, install_name
 from .plugins import Plugin
+
+
+class CopyOf(NamedTuple):
+    source: str
+    path: str
+    identical: bool
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,7 +39,11 @@ class Skill:
     owners: tuple[str, ...]
     origin: Origin | None  # by the installer's lock file
     curation: Curation
-    findings: tuple[Finding, ...] = ()  # added once the catalog is whole, the gravest first
+    # These take the whole catalog to see.
+    family: int | None = None  # shared with its namesakes and copies
+    is_original: bool = False
+    copy_of: CopyOf | None = None  # set only where `original` or a lock file gives the direction
+    findings: tuple[Finding, ...] = ()  # the gravest first
 
     @property
     def is_whole(self) -> bool:
@@ -61,6 +72,11 @@ class Skill:
         return self.in_library or bool(self.plugins)
 
     @property
+    def is_offered(self) -> bool:
+        """An unlisted skill keeps its page and its place in announcements, and appears nowhere else."""
+        return self.curation.state != "unlisted"
+
+    @property
     def install_name(self) -> str:
         return install_name(self.name, self.stem)
 
@@ -84,6 +100,19 @@ class Skill:
         if file:
             return parent(join(self.folder or "", file)), self.folder or ""
         return tuple(dict.fromkeys(map(parent, (self.path, *self.routes))))
+
+
+def precedence(skill: Skill) -> tuple[bool, bool, bool, bool, int, str]:
+    """Who has the first claim on a name: a skill that agents read at the top, before its copies elsewhere."""
+    is_command, is_plain = skill.kind == "command", re.fullmatch("[a-z0-9]+(-[a-z0-9]+)*", skill.stem)
+    return (
+        is_command,
+        not skill.is_at_top,
+        is_command and bool(skill.plugins),
+        not is_plain,
+        skill.path.count("/"),
+        skill.path,
+    )
 
 
 def tools_in(field: Field) -> list[str]:

@@ -1,0 +1,93 @@
+// Ranks rows for a task in plain words, with lunr. Any word may match; a word that no row has is taken for a slip.
+window.skillsRanking = (rows) => {
+  const BOOSTS = { name: 3, labels: 1.5, text: 1 };
+  const WEIGHTS = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
+  const AT_A_TIME = 250; // rows indexed between two chances for the browser to answer the reader
+
+  const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = (text) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+  const stems = new Map();
+
+  function stem(word) {
+    if (!stems.has(word)) {
+      const token = lunr.stopWordFilter(new lunr.Token(word));
+      stems.set(word, token && lunr.stemmer(token).toString());
+    }
+    return stems.get(word);
+  }
+
+  const builder = new lunr.Builder();
+  builder.tokenizer = (text) => words(text).map(stem).filter(Boolean).map((term) => new lunr.Token(term));
+  for (const [field, boost] of Object.entries(BOOSTS)) builder.field(field, { boost });
+  const names = rows.map((row) => words(row.name).join("-"));
+  let added = 0;
+  let index;
+
+  function add(count) {
+    for (const { name, text, facets } of rows.slice(added, added + count)) {
+      const labels = ["tag", "category", "plugin", "source"].flatMap((facet) => facets[facet] ?? []).join(" ");
+      builder.add({ id: added++, name, text, labels });
+    }
+    if (added === rows.length) index ??= builder.build();
+  }
+
+  (function inTheBackground() {
+    if (!index) setTimeout(() => (add(AT_A_TIME), inTheBackground()));
+  })();
+
+  function scores(term, options) {
+    const found = index.query((query) => query.term(term, { usePipeline: false, ...options }));
+    return found.map(({ ref, score }) => [Number(ref), score]);
+  }
+
+  // The rows that hold a word; else those with a word that it starts, nearly is, or lies in.
+  function matches(word, isLast) {
+    const { LEADING, TRAILING } = lunr.Query.wildcard;
+    const term = stem(word) ?? word;
+    const exact = scores(term, {});
+    const started = isLast || !exact.length ? scores(word, { wildcard: TRAILING }) : [];
+    const found = [...started.map(([row, score]) => [row, score * (exact.length ? 0.3 : 0.8)]), ...exact];
+    if (found.length) return found;
+    const slips = term.length < 4 ? [] : term.length < 8 ? [1] : [1, 2];
+    for (const editDistance of slips) {
+      const near = [...scores(term, { editDistance }), ...scores(word, { editDistance })];
+      if (near.length) return near;
+    }
+    return /[a-z]/.test(word) && word.length < 4 ? [] : scores(word, { wildcard: LEADING | TRAILING });
+  }
+
+  function weight({ facets }) {
+    return (WEIGHTS[facets.state?.[0]] ?? 1) * (WEIGHTS[facets.kind[0]] ?? 1);
+  }
+
+  // The best first. A row that has more of the words beats one that has a single word often.
+  function rank(text) {
+    add(rows.length);
+    const typed = words(text);
+    const telling = [...new Set(typed.some(stem) ? typed.filter(stem) : typed)];
+    const totals = new Map();
+    for (const word of telling) {
+      for (const [row, score] of new Map(matches(word, word === typed.at(-1)))) {
+        const [sum, count] = totals.get(row) ?? [0, 0];
+        totals.set(row, [sum + score, count + 1]);
+      }
+    }
+    const ranked = new Map([...totals].map(([row, [sum, count]]) => [row, sum * Math.sqrt(count)]));
+    names.forEach((name, row) => name === typed.join("-") && ranked.set(row, 1000));
+    return byScore([...ranked].map(([row, score]) => [row, score * weight(rows[row])]));
+  }
+
+  // For words that match nothing: the names that share the most pairs of letters with them.
+  function nearest(text) {
+    const pairs = (name) => new Set([...name].map((_, at) => name.slice(at, at + 2)));
+    const wanted = pairs(words(text).join("-"));
+    const likeness = (own) => [...own].filter((pair) => wanted.has(pair)).length / (own.size + wanted.size);
+    return byScore(names.map((name, row) => [row, likeness(pairs(name))]));
+  }
+
+  function byScore(scored) {
+    return scored.sort((one, other) => other[1] - one[1] || one[0] - other[0]).map(([row]) => rows[row]);
+  }
+
+  return { rank, nearest };
+};
