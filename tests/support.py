@@ -86,7 +86,9 @@ def statuses(listing):
 def run(module, *arguments, cwd, env=None, **options):
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     environment = os.environ | (env or {})
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=300, **options)
+    return subprocess.run(
+        command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=300, **options
+    )
 
 
 def command(*arguments, cwd, **options):

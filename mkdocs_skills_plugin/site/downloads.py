@@ -14,6 +14,7 @@ from ..tree import Tree
 from .page import File
 from .urls import Urls
 
+WELL_KNOWN = ".well-known/agent-skills/index.json"
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")  # not SVG, which can hold script
 _BY_URL = b"named after its content"
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from ..catalog import Catalog, Scan
 from ..parsing.front_matter import core_scalar
 from ..skills.skill import Skill, precedence
-from .downloads import Downloads
+from .downloads import WELL_KNOWN, Downloads
 from .page import File
 from .urls import Urls, slug, unique_slugs
 
-WELL_KNOWN = ".well-known/agent-skills/index.json"
 _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 _MOST_FILES = 1000
 

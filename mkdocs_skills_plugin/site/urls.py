@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import os
 import re
 import unicodedata
 from collections.abc import Iterable
