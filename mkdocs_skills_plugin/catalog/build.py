@@ -8,7 +8,7 @@ from pathspec import GitIgnoreSpec
 from ..agents import Agent, Mount, Workspace, agent_named, layout
 from ..config import MountOption, Settings, Setup
 from ..errors import SkillsError, suggest
-from ..lint import Located, Namesakes, Subject, lint
+from ..lint import Judged, lint_skills
 from ..parsing.document import Documents
 from ..skills.lookalikes import lookalikes
 from ..skills.owners import Owners
@@ -30,6 +30,7 @@ def build_catalog(
     settings: Settings,
     options: Mapping[str, object] | None = None,
     for_review: bool = False,
+    documents: Documents | None = None,  # those of an earlier catalog, so that no file is parsed again
 ) -> Catalog:
     """`options` are those of the command line: each goes to every agent that knows it.
 
@@ -37,29 +38,24 @@ def build_catalog(
     """
     agents, options = choose_agents(settings.agents, snapshots), options or {}
     require_known([*agents, *(agent_named(setup.agent) for setup in settings.setups.values())], options)
-    documents = Documents()
+    documents = documents or Documents()
     scans = [_scan(snapshot, documents, agents, options, for_review) for snapshot in snapshots]
     setups = [_setup(name, setup, scans, options, not for_review) for name, setup in settings.setups.items()]
     skills = [(scan.snapshot.source, one) for scan in scans for one in (*scan.skills.values(), *scan.excluded.values())]
     warnings = list(unmatched(settings.overrides, skills))
     catalog = Catalog(agents, gating_agents(settings.agents, snapshots), scans, setups, warnings)
     catalog = catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
-    return _with_findings(with_copies(catalog))
+    return _with_findings(with_copies(catalog), settings.publish_files)
 
 
-def _with_findings(catalog: Catalog) -> Catalog:
-    namesakes = Namesakes(
-        Located(scan.snapshot.source, scan.snapshot.ref, skill)
-        for scan in catalog.scans
-        for skill in scan.skills.values()
-    )
+def _with_findings(catalog: Catalog, publish_files: bool) -> Catalog:
+    def judged(scan: Scan, skill: Skill) -> Judged:
+        in_setups = {who.setup: one for who, one in catalog.all_verdicts(scan, skill).items() if who.setup}
+        return Judged(skill, scan.mount, scan.snapshot.ref, scan.leading(skill), in_setups, skill.path in scan.excluded)
 
-    def linted(scan: Scan, skill: Skill) -> Skill:
-        of_setups = [verdict for who, verdict in catalog.all_verdicts(scan, skill).items() if who.setup]
-        subject = Subject(skill, scan.mount, scan.snapshot.ref, scan.leading(skill), of_setups, namesakes)
-        return replace(skill, findings=lint(subject))
-
-    return catalog.with_skills(linted)
+    skills = [judged(scan, skill) for scan in catalog.scans for skill in (scan.skills | scan.excluded).values()]
+    findings = lint_skills(skills, publish_files)
+    return catalog.with_skills(lambda scan, skill: replace(skill, findings=findings[skill]))
 
 
 def _scan(

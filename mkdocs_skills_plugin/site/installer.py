@@ -89,6 +89,7 @@ def _is_taken(scan: Scan, skill: Skill) -> bool:
         )
         and scan.mount.tree.read(skill.path).startswith((b"---\n", b"---\r\n"))
         and bool(_own_name(skill))
+        and skill.ships_whole
         and len(skill.files) < _MOST_FILES
     )
 

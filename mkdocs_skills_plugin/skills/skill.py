@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..parsing.document import Document
 from ..parsing.fields import Field
-from ..rules import Finding
+from ..rules import Finding, Rule
 from ..tree import join, parent
 from .bundle import BundledFile
 from .curation import Curation
@@ -48,6 +48,11 @@ class Skill:
     @property
     def is_whole(self) -> bool:
         return not self.left_out
+
+    @property
+    def ships_whole(self) -> bool:
+        """False if a file's content is elsewhere, or it needs a file that its ZIP lacks."""
+        return all(one.rule not in (Rule.STAND_IN, Rule.BUNDLED_STAND_IN, Rule.NOT_BUNDLED) for one in self.findings)
 
     @property
     def plugin(self) -> str | None:

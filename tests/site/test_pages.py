@@ -125,7 +125,7 @@ def test_a_setup_that_loads_nothing_has_a_warning_page(site):
 
 def test_start_here_says_what_to_type_and_whom_to_ask(site):
     text = " ".join(page(site, "skills/start/").text.split())
-    assert "/brew Claude Code" in text
+    assert "/pour Claude Code" in text
     assert "Ask @tea" in text
 
 

@@ -84,6 +84,7 @@ def _by_installer(context: Context, scan: Scan, skill: Skill) -> Iterator[Way]:
 
 
 def _by_archive(context: Context, skill: Skill, archive: str) -> Iterator[Way]:
+    lacking = "" if skill.ships_whole else "What this installs is not whole: the findings name the files."
     by_folder: dict[str, list[Agent]] = {}
     for agent in context.catalog.agents:
         by_folder.setdefault(agent.folders[0], []).append(agent)
@@ -94,7 +95,7 @@ def _by_archive(context: Context, skill: Skill, archive: str) -> Iterator[Way]:
             f'rm -rf {target} && mkdir -p {folder} && unzip -q "$zip" -d {target} && rm "$zip"'
         )
         label = f"For {series([agent.title for agent in agents])}, replacing `{target}`"
-        yield Way(label, [agent.id for agent in agents], command)
+        yield Way(label, [agent.id for agent in agents], command, lacking)
 
 
 def _executables(skill: Skill) -> list[str]:

@@ -43,7 +43,7 @@ class Explained(Struct):
 class Leaf(Struct):
     name: str
     size: int
-    is_executable: bool
+    remarks: list[str]
     page: str | None
     download: str | None
 
@@ -200,7 +200,8 @@ def _raw(context: Context, scan: Scan, path: str) -> Raw:
 
 def _leaf(context: Context, scan: Scan, page: str | None, file: BundledFile) -> Leaf:
     download = context.downloads.raw(scan.mount.tree, file.path) if context.publish_files else None
-    return Leaf(file.name, file.size, file.is_executable, page, download)
+    remarks = [*(["executable"] if file.is_executable else []), *([file.stand_in.value] if file.stand_in else [])]
+    return Leaf(file.name, file.size, remarks, page, download)
 
 
 def _nested(leaves: list[Leaf]) -> dict[str, Any]:

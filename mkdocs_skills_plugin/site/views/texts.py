@@ -68,7 +68,9 @@ class Texts:
             return Target(context.urls.skill(scan, holder) + "#files")
         if page := self.page_of(holder, file):
             return Target(page)
-        return Target(context.downloads.raw(self._tree, real), basename(real), real.lower().endswith(IMAGES))
+        return Target(
+            context.downloads.raw(self._tree, real), basename(real), real.lower().endswith(IMAGES) and not file.stand_in
+        )
 
     @cached_property
     def _holders(self) -> dict[str, dict[Skill, BundledFile | None]]:
