@@ -1,7 +1,7 @@
 """mkdocs.yml as git holds it, so that a change cannot choose how it is reviewed."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,27 +9,22 @@ from msgspec.structs import replace
 
 from ..config import Override, Settings, find_config, plugin_settings, read_config
 from ..errors import SkillsError
-from ..limits import Limits, OverLimit
-from ..sources import refs
-from ..sources.index import staged_nodes
-from ..sources.local import locate
-from ..tree import Tree
+from ..limits import OverLimit
+from ..sources import committed_tree
 
 
 def committed_config(home: Path, revision: str | None) -> dict[str, Any] | None:
     """That of a folder at a revision or, with none, as it is staged. None if the folder has none there."""
-    local = locate(home.resolve())
-    if not local.git or (revision == "HEAD" and not local.git.commit("HEAD")):
-        return None
-    with closing(local.git) as git:
-        nodes = git.nodes(refs.resolve(git, (revision,))[0].commit) if revision else staged_nodes(git, local.top)
-        tree = Tree(nodes, git, Limits())
+    with committed_tree(home, revision) as found:
+        if not found:
+            return None
+        tree, prefix = found
 
         def read(path: Path) -> bytes | None:
             return tree.read(path.as_posix()) if not path.is_absolute() and tree.file(path.as_posix()) else None
 
         try:
-            path = find_config(Path(local.prefix), read)
+            path = find_config(Path(prefix), read)
             return read_config(path, read) if path else None
         except (SkillsError, OverLimit) as error:
             raise SkillsError(f"{f'At {revision}' if revision else 'As it is staged'}: {error}") from None
