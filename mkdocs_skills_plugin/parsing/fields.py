@@ -1,6 +1,7 @@
 """Front matter as its author meant it, for the page: one bad value loses nothing else."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from ..text import one_line
 from .front_matter import Dialect
 from .keys import TEXT_KEYS, meant_key
 from .quoting import last_comment, meant_text
-from .slips import Remedy, quoting, remedy, stray_indent
+from .slips import Remedy, quoting, remedy, stray_indents
 from .yaml_nodes import YamlError, YamlNode, parse
 
 _AS_WRITTEN = Dialect(scalar=str, may_repeat=lambda key: True, merges=True)
@@ -78,8 +79,10 @@ def _read(block: str, first_line: int, limits: Limits) -> Iterator[tuple[str, Fi
             yield from _read_broken(block, first_line, error, limits)
             return
         for chunk in chunks:
-            is_astray = chunk is chunks[0] and re.search(r"(?m)^ +[\w-]+:", chunk) and not _KEY_LINE.match(chunk)
-            yield from _read_broken(chunk, first_line, error, limits) if is_astray else _read(chunk, first_line, limits)
+            if _KEY_LINE.match(chunk) or not list(stray_indents(chunk.split("\n"))):
+                yield from _read(chunk, first_line, limits)
+            else:  # an indented first key would parse on its own
+                yield from _read_broken(chunk, first_line, error, limits)
             first_line += chunk.count("\n")
         return
     lines, pairs = block.split("\n"), parsed.root.pairs() if parsed.root else []
@@ -100,15 +103,13 @@ def _read_broken(
     chunk: str, line: int, error: YamlError, limits: Limits
 ) -> Iterator[tuple[str, Field, Finding | None]]:
     lines = _trimmed(chunk.split("\n"))
-    if (stray := stray_indent(lines)) is not None:
-        yield from _read("\n".join([*lines[:stray], ""]), line, limits)
-        key = lines[stray].partition(":")[0].strip()
-        edit = Rewrite(line + stray, (lines[stray],), (lines[stray].lstrip(),))
-        message = f"`{key}` is indented, so YAML does not take it for a key of its own."
-        yield "", Field("", line), Finding(Rule.YAML, message, "Remove the space before it.", edit.line, edit=edit)
-        # Any other stray line starts anew here, so that many of them do not nest.
-        rest = [one.lstrip() if stray_indent([lines[stray].lstrip(), one]) else one for one in lines[stray + 1 :]]
-        yield from _read("\n".join([*edit.new, *rest, ""]), edit.line, limits)
+    if strays := set(stray_indents(lines)):
+        for index in sorted(strays):
+            edit = Rewrite(line + index, (lines[index],), (lines[index].lstrip(),))
+            message = f"`{edit.new[0].partition(':')[0]}` is indented, so YAML does not take it for a key of its own."
+            yield "", Field("", line), Finding(Rule.YAML, message, "Remove the space before it.", edit.line, edit=edit)
+        mended = (text.lstrip() if index in strays else text for index, text in enumerate(lines))
+        yield from _read("\n".join([*mended, ""]), line, limits)
         return
     key, _, value = "\n".join(lines).partition(":") if _KEY_LINE.match(chunk) else ("", "", "")
     field = Field(meant_text(" ".join(value.split())), line, lines=tuple(lines))
@@ -128,15 +129,16 @@ def _trimmed(lines: list[str]) -> list[str]:
 
 def _repeated(key: str, first: Field, second: Field) -> Finding:
     message = f"The key `{key}` is repeated, which most agents reject."
-    if first.lines == second.lines and first.line != second.line:
+    if first.value == second.value and first.line != second.line and not any(map(last_comment, second.lines)):
         return Finding(Rule.YAML, message, "Remove the second.", second.line, edit=second.rewritten([]))
     return Finding(Rule.YAML, message, f"Keep one of the two. The other is on line {first.line}.", second.line)
 
 
 def _misspelt(fields: dict[str, Field]) -> Iterator[Finding]:
     slips = {key: meant for key in fields if (meant := meant_key(key)) and meant not in fields}
+    rivals = Counter(slips.values())
     for key, meant in slips.items():
-        field, is_alone = fields[key], list(slips.values()).count(meant) == 1
+        field, is_alone = fields[key], rivals[meant] == 1
         edit = field.rewritten([field.lines[0].replace(key, meant, 1), *field.lines[1:]])
         message = f"`{key}` looks like a slip for `{meant}`, and agents pass over keys that they do not know."
         fix = f"Rename it to `{meant}`."

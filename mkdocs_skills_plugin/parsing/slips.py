@@ -9,7 +9,7 @@ from .keys import PROSE_KEYS, TEXT_KEYS, is_known
 from .quoting import last_comment, literal, quoted
 from .yaml_nodes import YamlError, parse
 
-_INDENTED_KEY = re.compile(r"([ \t]+)([\w-]+):(?:\s|$)")
+_INDENTED_KEY = re.compile(r"([ \t]++)(\w[\w-]*+):(?:\s|$)")
 _NO_VALUE_HERE = re.compile(r"[^:]*:\s*+([|>][-+\d]*+\s*+)?(#.*)?")
 _LONGEST_QUOTE = 2000  # characters of a line that a fix writes out
 
@@ -19,22 +19,23 @@ class Remedy(NamedTuple):
     lines: list[str] | None = None  # mended, if there is one right answer
 
 
-def stray_indent(lines: list[str]) -> int | None:
-    """The index of a line that is indented, but is a key of its own and no part of the value above."""
-    key = lines[0].partition(":")[0].strip()
-    depth = None  # that of the lines which hold the value, if it starts below its key
+def stray_indents(lines: list[str]) -> Iterator[int]:
+    """The index of each line that is indented, but is a key of its own and no part of the value above."""
+    head, depth = "", None  # the latest key's line, and the indent of its value if that starts below it
     for index, line in enumerate(lines):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         found = _INDENTED_KEY.match(line)
-        if index and depth is None and _NO_VALUE_HERE.fullmatch(lines[0]):
+        if not head and not found:
+            head = line
+        elif depth is None and _NO_VALUE_HERE.fullmatch(head):
             depth = len(line) - len(line.lstrip())
         elif found and (depth is None or len(found[1]) < depth):
-            is_below_prose = index > 0 and key in PROSE_KEYS
-            is_slight = found[1] == " " and found[2].islower()
-            if is_slight or (is_known(found[2]) and found[2].islower()) or (depth is None and not is_below_prose):
-                return index
-    return None
+            may_be_value = depth is not None or head.partition(":")[0] in PROSE_KEYS
+            signs = [found[1] == " ", found[2].islower(), is_known(found[2])]
+            if not may_be_value or signs.count(True) >= 2:
+                yield index
+                head, depth = line.lstrip(), None
 
 
 def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
@@ -64,7 +65,7 @@ def quoting(lines: list[str], has_comment: bool = False) -> Remedy:
 def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
     value = lines[0].partition(":")[2].strip()
     is_text = key in TEXT_KEYS
-    if at_margin := [line for line in lines[1:] if re.match(r"[^\s#]", line) and (is_text or line[0] != "-")]:
+    if at_margin := {line for line in lines[1:] if re.match(r"[^\s#]", line) and (is_text or line[0] != "-")}:
         is_plain = key in PROSE_KEYS and not any(is_known(re.split(r"[\s:=]", line)[0]) for line in at_margin)
         is_one_paragraph = all(map(str.strip, lines)) or value[:1] in ("|", ">", '"', "'")
         if not (is_plain and is_one_paragraph):
