@@ -7,7 +7,12 @@ from pathlib import Path
 from support import Link
 
 CASES = sorted((Path(__file__).parent / "agents/conformance").glob("*.json"))
-ROOTS = {"managed-agents": ".claude/skills", "claude-code": ".claude/skills", "cast": ".cast/skills"}
+ROOTS = {
+    "managed-agents": ".claude/skills",
+    "claude-code": ".claude/skills",
+    "cast": ".cast/skills",
+    "copilot": ".github/skills",
+}
 
 
 def read(path):

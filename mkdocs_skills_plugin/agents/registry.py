@@ -5,7 +5,7 @@ from functools import cache
 
 from ..errors import SkillsError, suggest
 from ..skills.layout import Layout
-from . import cast, claude_code, codex, gemini_cli, jupyterlite, managed_agents, opencode
+from . import cast, claude_code, codex, copilot, cursor, gemini_cli, jupyterlite, managed_agents, opencode
 from .agent import Agent
 
 AGENTS: dict[str, Agent] = {
@@ -18,6 +18,8 @@ AGENTS: dict[str, Agent] = {
         codex,
         gemini_cli,
         opencode,
+        copilot,
+        cursor,
     )
 }
 

@@ -16,7 +16,10 @@ FILES = {
     **skills("grind", root="cafe/.claude/skills"),
     **skills("grind", root="cafe/.agents/skills"),
     **skills("wash", root="home/skills"),
+    **skills("sift", root=".github/skills"),
+    ".github/copilot/settings.json": '{"disabledSkills": ["sift"]}',
 }
+SIFT = ".github/skills/sift/SKILL.md"
 GRIND, WASH = "cafe/.agents/skills/grind/SKILL.md", "home/skills/wash/SKILL.md"
 
 # The agent, its options, a file, and that file's status and reason without and with the last option.
@@ -48,6 +51,10 @@ STATUS_CHANGES = [
     ("codex", {"descriptions": True, "budget": 30}, SHARED, "announced listed", "announced shortened"),
     ("gemini-cli", {"cwd": "cafe"}, SHARED, "announced listed", "ignored other-working-folder"),
     ("gemini-cli", {"trusted": False}, SHARED, "announced listed", "ignored untrusted"),
+    ("copilot", {"cwd": "cafe"}, GRIND, "ignored other-working-folder", "announced listed"),
+    ("copilot", {"budget": 100}, SHARED, "announced listed", "capped over-budget"),
+    ("copilot", {"headless": True}, SIFT, "hidden settings", "announced listed"),
+    ("copilot", {"trusted": False}, SIFT, "hidden settings", "announced listed"),
     ("opencode", {"cwd": "cafe"}, GRIND, "ignored other-working-folder", "announced listed"),
 ]
 # The agent, one option, and what that adds to the text.
@@ -91,9 +98,17 @@ def test_an_option_changes_the_text(repo, agent, options, added):
     assert added in announcement(repo, agent, **options)["text"]
 
 
+def test_the_model_sets_claude_codes_budget(repo):
+    write(repo, FILES)
+
+    assert announcement(repo, "claude-code")["size"]["limit"] == 30_000
+    assert announcement(repo, "claude-code", model="claude-sonnet-4-6")["size"]["limit"] == 8000
+
+
 def test_no_option_is_left_untested():
     tested = {(agent, list(options)[-1]) for agent, options, *_ in STATUS_CHANGES + TEXT_CHANGES}
     tested |= {(agent, "install") for agent in AGENTS}  # in test_install.py
+    tested |= {("claude-code", "model")}  # above
 
     assert tested == {(agent.id, key) for agent in AGENTS.values() for key in agent.options.__struct_fields__}
 

@@ -1,0 +1,5 @@
+"""GitHub Copilot CLI."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

@@ -1,0 +1,125 @@
+"""Which skills Copilot lists, in which order, and which of them keep their description."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, groupby
+
+from ..agent import LargerBudget
+from ..announcement import Announcement, Meter
+from ..javascript import length
+from ..place import Place
+from ..verdicts import Rejected, Status, Verdict, announced, hidden, load_each, manual, shadowed
+from ..workspace import Workspace
+from ..xml_listing import block, escape
+from .discovery import Root, project_roots
+from .entry import Entry, load
+from .options import CopilotOptions
+from .plugins import plugin_roots
+from .settings import read_settings
+
+NAMES_ONLY = "Additional skills available (invoke by name): "
+
+
+def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
+    settings = read_settings(workspace.root, options)
+    verdicts: list[Verdict] = []
+    roots = project_roots(workspace, options.cwd, settings.folders) + _installed_roots(workspace, verdicts)
+    roots.sort(key=lambda root: root.kind == "command")
+    shown = []
+    for entry in _in_order(_winners(_entries(roots, verdicts), verdicts)):
+        if verdict := _why_hidden(entry, settings.disabled):
+            verdicts.append(verdict)
+        else:
+            shown.append(entry)
+    costs = [length(_line(entry)) + 1 for entry in shown]
+    fitting = sum(1 for total in accumulate(costs) if total <= options.budget)
+    listed = [announced(entry.place, entry.name, _line(entry), typed=entry.typed) for entry in shown[:fitting]]
+    capped = [_capped(entry, options.budget) for entry in shown[fitting:]]
+    names = [NAMES_ONLY + ", ".join(one.name for one in capped)] if capped else []
+    return Announcement(
+        block([*(one.line for one in listed), *names]),
+        [*listed, *capped, *verdicts],
+        Meter(sum(costs), options.budget, "characters"),
+        [root.place for root in roots],
+        settings.notes,
+        costs={entry.place: cost for entry, cost in zip(shown, costs, strict=True)},
+    )
+
+
+def larger_budget(announcement: Announcement, size: int) -> LargerBudget:
+    budget = math.ceil(size / 1000) * 1000
+    return LargerBudget(f"Set `SKILL_CHAR_BUDGET={budget}` in the environment of each person.", {"budget": budget})
+
+
+def _installed_roots(workspace: Workspace, verdicts: list[Verdict]) -> list[Root]:
+    roots: list[Root] = []
+    for installed in workspace.plugins:
+        mount, plugin = installed
+        try:
+            roots += plugin_roots(installed)
+        except Rejected as refusal:
+            lost = (refusal.verdict(mount.root / one.path) for one in mount.shipped[plugin])
+            verdicts += (replace(one, rejected_at=0) for one in lost)
+    return roots
+
+
+def _entries(roots: list[Root], verdicts: list[Verdict]) -> list[Entry]:
+    """A file that several paths lead to counts once, or once for each plugin."""
+    entries: list[Entry] = []
+    seen: set[tuple[Place, str]] = set()
+    for root in roots:
+        files = []
+        for file in root.files():
+            if (file.real, root.plugin) not in seen:
+                seen.add((file.real, root.plugin))
+                files.append(file)
+        entries += load_each(files, partial(load, root=root), verdicts)
+    return entries
+
+
+def _winners(entries: list[Entry], verdicts: list[Verdict]) -> list[Entry]:
+    """The first of a name wins. But skills of different plugins all stay, with their plugin's name in front."""
+    namesakes: dict[str, dict[str, Entry]] = {}
+    winners = []
+    for entry in entries:
+        by_plugin = namesakes.setdefault(entry.name, {})
+        first = next(iter(by_plugin.values()), None)
+        may_share = first and first.root.plugin and entry.root.plugin and entry.root.kind == "skill"
+        if winner := by_plugin.get(entry.root.plugin) if may_share else first:
+            verdicts.append(shadowed(entry.place, entry.name, winner.place))
+        else:
+            by_plugin[entry.root.plugin] = entry
+            winners.append(entry)
+    holders = Counter(entry.name for entry in winners)
+    return [replace(entry, name=entry.full_name) if holders[entry.name] > 1 else entry for entry in winners]
+
+
+def _in_order(entries: list[Entry]) -> Iterator[Entry]:
+    for _, run in groupby(entries, lambda entry: (entry.root.kind, entry.root.origin)):
+        yield from sorted(run, key=lambda entry: entry.name)
+
+
+def _why_hidden(entry: Entry, disabled: Mapping[str, str]) -> Verdict | None:
+    if file := disabled.get(entry.own_name) or disabled.get(entry.full_name):
+        return hidden(entry.place, entry.name, "settings", f"`disabledSkills` in `{file}` names it.")
+    return manual(entry.place, entry.name, entry.typed) if entry.is_manual else None
+
+
+def _line(entry: Entry) -> str:
+    location = "plugin" if entry.root.plugin else "project"
+    description = escape(entry.description, "&apos;")
+    return (
+        f"<skill>\n  <name>{entry.name}</name>\n  <description>{description}</description>\n"
+        f"  <location>{location}</location>\n</skill>"
+    )
+
+
+def _capped(entry: Entry, budget: int) -> Verdict:
+    message = f"Only its name is listed: the budget of {budget:,} characters ran out."
+    fix = "Shorten descriptions, make some skills manual, or raise `SKILL_CHAR_BUDGET`."
+    return Verdict(
+        entry.place, Status.CAPPED, "over-budget", message, fix, name=entry.name, line=entry.name, typed=entry.typed
+    )

@@ -1,0 +1,5 @@
+"""Cursor."""
+
+from .agent import AGENT
+
+__all__ = ["AGENT"]

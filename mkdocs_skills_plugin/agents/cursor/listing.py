@@ -1,0 +1,111 @@
+"""Cursor, modelled from its manual and never observed. What only its users report is marked uncertain."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from ...parsing.data_files import string, strings
+from ...parsing.front_matter import Dialect, Reader
+from ...skills.lookalikes import SKILL_FILE
+from ..announcement import Announcement, Meter
+from ..options import AgentOptions
+from ..place import Mount, Place
+from ..verdicts import (
+    Rejected,
+    Status,
+    Verdict,
+    announced,
+    deferred,
+    load_each,
+    manual,
+    missing,
+    require_front_matter,
+    require_yaml,
+    shadowed,
+)
+from ..workspace import Workspace
+
+_IN_ANY_SUBFOLDER = (".cursor/skills", ".agents/skills")
+FOLDERS = (*_IN_ANY_SUBFOLDER, ".claude/skills", ".codex/skills")
+_REPORTED_FOLDER = ".grok/skills"
+_READER = Reader(r"---[ \t]*\r?\n(.*?)(?<=\n)---[ \t]*(?:\r?\n|\Z)", Dialect())
+
+
+class Root(NamedTuple):
+    place: Place
+    subtree: str = ""  # its skills count only while the agent works in this folder
+
+
+def listing(workspace: Workspace, options: AgentOptions) -> Announcement:
+    top = workspace.root
+    roots = [*(Root(top / folder) for folder in FOLDERS), *_nested_roots(top.mount)]
+    verdicts: list[Verdict] = []
+    seen: set[Place] = set()
+    winners: dict[tuple[str, str], Place] = {}
+    for root in roots:
+        files = [file for file in _files(root.place) if file.real not in seen]
+        seen.update(file.real for file in files)
+        loaded = load_each(files, partial(_load, root=root), verdicts)
+        for one in loaded:
+            winner = winners.get((root.subtree, one.name))
+            verdicts.append(shadowed(one.place, one.name, winner, uncertain=True) if winner else one)
+        winners = {(root.subtree, one.name): one.place for one in loaded} | winners
+    verdicts += (_only_reported(file) for file in _files(top / _REPORTED_FOLDER) if file.real not in seen)
+    entries = "\n\n".join(verdict.line for verdict in verdicts if verdict.line)
+    text = entries and f"<available_skills>\n{entries}\n</available_skills>"
+    return Announcement(text, verdicts, Meter(len(text), None, "characters"), [root.place for root in roots])
+
+
+def _nested_roots(mount: Mount) -> Iterator[Root]:
+    for path in mount.layout.folders_in(mount.tree):
+        parts = mount.layout.split(f"{path}/")
+        if parts and parts.above and parts.folder in _IN_ANY_SUBFOLDER and not parts.inside:
+            yield Root(mount.root / path, f"{parts.above}/")
+
+
+def _files(root: Place) -> list[Place]:
+    files = (folder / SKILL_FILE for folder in root.below() if folder != root)
+    return sorted((file for file in files if file.is_file()), key=lambda file: file.path)
+
+
+def _load(file: Place, root: Root) -> Verdict:
+    matter = _READER.read(file.text(), file.mount.tree.limits)
+    try:
+        require_front_matter(matter)
+        require_yaml(matter)
+        if not (description := string(matter.fields.get("description")).strip()):
+            raise missing("description")
+    except Rejected as rejection:
+        rejection.uncertain = True  # the manual requires a description; users report a path listed without one
+        raise
+    name = file.parent.name
+    patterns = strings(matter.fields.get("paths") or matter.fields.get("globs"))
+    if matter.fields.get("disable-model-invocation") is True:
+        verdict = manual(file, name, f"/{name}")
+    elif root.subtree:
+        verdict = deferred(file, name, "subtree", root.subtree, f"/{name}")
+    elif patterns:
+        verdict = deferred(file, name, "paths", ", ".join(patterns), f"/{name}")
+    else:
+        line = f'<agent_skill fullPath="{file.absolute}">{description}</agent_skill>'
+        verdict = announced(file, name, line, typed=f"/{name}")
+    doubt = _doubt(file, root.place, matter.fields.get("name"))
+    return replace(verdict, message=f"{verdict.message} {doubt}", uncertain=True) if doubt else verdict
+
+
+def _doubt(file: Place, root: Place, name: object) -> str:
+    if name != file.parent.name or not re.fullmatch("[a-z0-9-]+", file.parent.name):
+        return "The manual requires a lower-case `name` that is the folder's, but users report that it is not checked."
+    if file.real != file:
+        return "A link leads to it. Users report that links are followed, but that older versions missed them."
+    between = [folder for folder in file.parent.parent.upward() if len(folder.path) >= len(root.path)]
+    if any(one.name.startswith(".") or one.name == "node_modules" or (one / SKILL_FILE).is_file() for one in between):
+        return "The manual does not say if Cursor looks in dot folders, in `node_modules` or inside another skill."
+    return ""
+
+
+def _only_reported(file: Place) -> Verdict:
+    message = f"The manual does not name `{_REPORTED_FOLDER}`, though one user reports that the CLI reads it."
+    return Verdict(file, Status.IGNORED, "other-agent", message, uncertain=True)
