@@ -1,13 +1,15 @@
 """What a Markdown text holds besides prose: links, commands that an agent runs, and text that rendering hides."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pyromark
 
 from ..text import invisible_runs, one_line, spell
+from .autolinks import Event, with_autolinks
+from .hidden_html import MAY_HIDE, SENTENCE, HiddenRange, hidden_html
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -20,12 +22,11 @@ _DEFINITION = re.compile(
     rb"(?m)^[ \t>*+\d.)-]*+(\[(?!\^)(?:\\.|[^\[\]\\]){1,999}+\]:[ \t]*\n?[^\n]*(?:\n[ \t>]*[\"'(][^\n]*)?)"
 )
 _COMMAND = re.compile(r"!`([^`\n]+)`|^[ \t]*```![ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.M | re.S)
-_WORTH_PARSING = re.compile(r"\](?::|\((?!https?://))|<!--")  # most of the cost is the parse, and many skills need none
+# A relative link, a definition, the rule under a table's head, or a fence with much after it.
+_WORTH_PARSING = [
+    re.compile(one) for one in (r"\](?::|\((?!https?://))", r"\|[ \t:]*-", r"-[ \t:]*\|", "```.{20}", "~~~.{20}")
+]
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-BARE_URL = re.compile(r"(https?://[^\s<>⟦]*[^\s<>⟦.,:;!?'\")\]*_~])")
-COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-
-Event = tuple[Any, dict[str, int]]  # what happens, and its range of bytes
 
 
 class Spot(NamedTuple):
@@ -50,7 +51,21 @@ def events(text: str) -> tuple[Event, ...]:
     return tuple(pyromark.events_with_range(text, options=_OPTIONS))  # type: ignore[arg-type]
 
 
-def unused_definitions(text: str, parsed: tuple[Event, ...]) -> list[tuple[int, str]]:
+def linked_events(text: str) -> Sequence[Event]:
+    """With bare addresses as links, as on a page."""
+    return with_autolinks(text.encode(), events(text))
+
+
+def link_url(link: dict[str, str]) -> str:
+    return f"mailto:{link['dest_url']}" if link["link_type"] == "Email" else link["dest_url"]
+
+
+def beyond_last_cell(data: bytes, cell_end: int, row_end: int) -> str:
+    """What a table's row holds past the columns of its head. GitHub drops it."""
+    return data[cell_end:row_end].decode().strip("| \t\n")
+
+
+def unused_definitions(text: str, parsed: Sequence[Event]) -> list[tuple[int, str]]:
     """Link definitions that no link uses, such as `[//]: # (a note)`, with their byte offsets."""
     if "]:" not in text:
         return []
@@ -73,22 +88,45 @@ def unused_definitions(text: str, parsed: tuple[Event, ...]) -> list[tuple[int, 
 
 
 def outline(text: str, first_line: int) -> Outline:
-    links: list[Spot] = []
-    hidden: list[Hidden] = []
-    if _WORTH_PARSING.search(text):
-        parsed, lines = events(text), _Lines(data := text.encode(), first_line)
-        for event, span in parsed:
-            if type(event) is not dict:
-                continue
-            if event.get("Start") == "HtmlBlock" or "InlineHtml" in event:
-                html, line = data[span["start"] : span["end"]].decode(), lines.at(span["start"])
-                within = _Lines(html, line)
-                hidden += (Hidden("An HTML comment", m[0], within.at(m.start())) for m in COMMENT.finditer(html))
-            elif (link := _link(event)) and link["link_type"] != "Email" and not is_external(link["dest_url"]):
-                links.append(Spot(link["dest_url"], lines.at(span["start"])))
-        lines = _Lines(data, first_line)
-        hidden += (Hidden("An unused link definition", it, lines.at(at)) for at, it in unused_definitions(text, parsed))
+    if not any(pattern.search(text) for pattern in (*_WORTH_PARSING, MAY_HIDE)):  # the parse is most of the cost
+        return Outline()
+    parsed, data = events(text), text.encode()
+    lines = _Lines(data, first_line)
+    links = [Spot(url, lines.at(start)) for start, url in _links(parsed) if not is_external(url)]
+    unused = unused_definitions(text, parsed)
+    ranges = [HiddenRange("An unused link definition", start, start + len(it.encode())) for start, it in unused]
+    lines = _Lines(data, first_line)
+    hidden = [
+        Hidden(kind, data[start:end].decode(), lines.at(start))
+        for kind, start, end in sorted([*ranges, *_left_out(data, parsed)], key=lambda one: one.start)
+    ]
     return Outline(links=tuple(links), hidden=tuple(hidden))
+
+
+def _left_out(data: bytes, parsed: Sequence[Event]) -> Iterator[HiddenRange]:
+    """What GitHub parses and does not show."""
+    html, footnotes, cited, cell_end = [], [], set(), 0
+    for event, span in parsed:
+        if type(event) is not dict or "Text" in event:
+            continue
+        start, end = span["start"], span["end"]
+        match event:
+            case {"End": "TableCell"}:
+                cell_end = end
+            case {"End": "TableRow"} if beyond_last_cell(data, cell_end, end):
+                yield HiddenRange("A cell beyond a table's last column", cell_end, end)
+            case {"Start": "HtmlBlock"} | {"InlineHtml": _}:
+                html.append((start, end))
+            case {"Start": {"CodeBlock": {"Fenced": info}}} if len(info.split()) > SENTENCE:
+                yield HiddenRange(
+                    "A sentence on a code fence's line", start, start + len(data[start:end].split(b"\n")[0])
+                )
+            case {"Start": {"FootnoteDefinition": label}}:
+                footnotes.append((label.casefold(), HiddenRange("An unused footnote", start, end)))
+            case {"FootnoteReference": label}:
+                cited.add(label.casefold())
+    yield from (footnote for label, footnote in footnotes if label not in cited)
+    yield from hidden_html(data, html)
 
 
 def commands(text: str) -> tuple[Spot, ...]:
@@ -105,21 +143,20 @@ def is_external(url: str) -> bool:
 
 def external_links(text: str) -> set[str]:
     """Those that a page makes live: not the URLs in code."""
-    urls, is_code = set(), False
-    for event, _ in events(text):
-        if type(event) is dict:
-            is_code = "CodeBlock" in event.get("Start", ()) or (is_code and "End" not in event)
-            if (link := _link(event)) and is_external(link["dest_url"]):
-                urls.add(link["dest_url"])
-            elif not is_code:
-                urls.update(BARE_URL.findall(event.get("Text", "")))
-    return urls
+    return {url for _, url in _links(linked_events(text)) if is_external(url)}
 
 
 def invisible(text: str) -> Iterator[Hidden]:
     lines = _Lines(text, 1)
     for offset, run in invisible_runs(text):
         yield Hidden("A run of invisible characters", one_line(spell(run)), lines.at(offset))
+
+
+def _links(parsed: Sequence[Event]) -> Iterator[tuple[int, str]]:
+    """The offset and address of each link and image."""
+    for event, span in parsed:
+        if type(event) is dict and "Start" in event and (link := _link(event)):
+            yield span["start"], link_url(link)
 
 
 def _link(event: dict[str, Any]) -> Any:

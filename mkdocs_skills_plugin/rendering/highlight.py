@@ -1,8 +1,5 @@
 """Code becomes coloured HTML."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -14,9 +11,11 @@ from pygments.token import Comment, Generic, Keyword, Name, Number, String
 
 from ..text import reveal
 from .html import marked
+from .parts import anchor
+from .time_limit import within
 
 _MOST_CHARACTERS = 100_000
-_SECONDS = 3  # of processor time, for one block
+_SECONDS = 3  # for one block
 MOST_FAILURES = 3  # then it gives up, so that many slow blocks cannot stall a build
 _EXTENSIONS = {"h": "c", "pl": "perl", "m": "objc", "mjs": "js", "cjs": "js", "yml": "yaml", "jsonc": "json"}
 # Pygments' own class names, but only those that get a colour: fewer spans make smaller pages.
@@ -45,19 +44,21 @@ class Highlighter:
     def __init__(self) -> None:
         self.failures = 0
 
-    def html(self, language: str, code: str) -> str:
+    def html(self, language: str, code: str, with_anchors: bool = False) -> str:
+        """`with_anchors` is for a whole file, so that a link to `run.sh#L2` has somewhere to go."""
         inner = (self._try(language, code) or marked(code)).removesuffix("\n")
+        if with_anchors:
+            prefix, lines = anchor("L"), enumerate(inner.split("\n"), 1)
+            inner = "\n".join(f'<a id="{prefix}{number}"></a>{line}' for number, line in lines)
         return f'<div class="highlight"><pre><code class="nohighlight">{inner}</code></pre></div>'
 
     def _try(self, language: str, code: str) -> str | None:
         if self.failures >= MOST_FAILURES or len(code) > _MOST_CHARACTERS or reveal(code) != code:
             return None
-        if not (lexer := _lexer(language)):
+        if not _lexer(language):
             return None
         try:
-            with _time_limit():
-                tokens = groupby(lexer.get_tokens(code), lambda token: _class(token[0]))
-                runs = [(name, "".join([text for _, text in run])) for name, run in tokens]
+            runs = within(_SECONDS, _runs, language, code)
         except Exception:  # whatever a lexer does, the code is still shown
             self.failures += 1
             return None
@@ -66,6 +67,13 @@ class Highlighter:
         return "".join(
             f'<span class="{name}">{escape(text, False)}</span>' if name else escape(text, False) for name, text in runs
         )
+
+
+def _runs(language: str, code: str) -> list[tuple[str, str]]:
+    """The code in pieces, each with its class."""
+    lexer = _lexer(language)
+    tokens = groupby(lexer.get_tokens(code) if lexer else (), lambda token: _class(token[0]))
+    return [(name, "".join([text for _, text in run])) for name, run in tokens]
 
 
 @cache
@@ -86,19 +94,3 @@ def _lexer(language: str) -> Lexer | None:
 @cache
 def _class(token: Any) -> str:
     return "" if token is None else _CLASSES.get(token) or _class(token.parent)
-
-
-@contextmanager
-def _time_limit() -> Iterator[None]:
-    def stall(*_: object) -> None:
-        raise TimeoutError
-
-    if not hasattr(signal, "setitimer"):  # Windows
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, stall)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

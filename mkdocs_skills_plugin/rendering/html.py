@@ -21,6 +21,11 @@ def marked(value: str) -> str:
     return MARK.sub(r'<mark class="sk-hidden">\g<0></mark>', escaped) if "⟦" in escaped else escaped
 
 
+def hidden(value: str, label: str) -> str:
+    """Text that a rendered view would leave out."""
+    return f'<mark class="sk-hidden" title="{label}">{marked(value)}</mark>'
+
+
 def sentence(value: str) -> Markup:
     """One of our own, in which backticks mark code."""
     return Markup(

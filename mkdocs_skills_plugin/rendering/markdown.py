@@ -6,10 +6,11 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ..parsing.markdown import BARE_URL, COMMENT, events, unused_definitions
+from ..parsing.markdown import beyond_last_cell, link_url, linked_events, unused_definitions
 from ..text import one_line
-from .html import marked, text
+from .html import hidden, marked, text
 from .parts import Heading, Image, Link, Rendered, anchor
+from .raw_html import RawHtml
 
 _MOST_DEPTH = 100
 _TAGS = {
@@ -28,28 +29,22 @@ def render(markdown: str, highlight: Callable[[str, str], str]) -> Rendered:
     return _Renderer(markdown, highlight).run()
 
 
-def _hidden(value: str, label: str) -> str:
-    return f'<mark class="sk-hidden" title="{label}">{marked(value)}</mark>'
-
-
-def _source(html: str) -> str:
-    """HTML is shown, not obeyed: a tag such as <example> is an instruction to the agent."""
-    parts, done = [], 0
-    for comment in COMMENT.finditer(html):
-        parts += [marked(html[done : comment.start()]), _hidden(comment[0], "An HTML comment")]
-        done = comment.end()
-    return "".join([*parts, marked(html[done:])])
+def _label(info: str, language: str) -> str:
+    """What a fence's line says besides its language. A diagram is not drawn, since that would run a script on it."""
+    diagram = '<div class="sk-diagram">Mermaid diagram, shown as its source</div>' if language == "mermaid" else ""
+    return diagram if re.fullmatch(r"[\w+#.-]{0,20}", info) else f'{diagram}<div class="sk-info">{marked(info)}</div>'
 
 
 class _Renderer:
     def __init__(self, markdown: str, highlight: Callable[[str, str], str]) -> None:
         self._highlight = highlight
-        self._data, parsed = markdown.encode(), events(markdown)
+        self._data, parsed = markdown.encode(), linked_events(markdown)
         self._events = iter(parsed)
         self._definitions = deque(unused_definitions(markdown, parsed))
         self._result = Rendered()
         self._out = self._result.parts
         self._closers: list[str] = []
+        self._html = RawHtml(self._out, self._closers)
         self._ids: dict[str, int] = {}
         self._heading: tuple[int, int, list[str]] | None = None  # its place in the output, its level and its words
         self._shift = 0
@@ -81,16 +76,14 @@ class _Renderer:
 
     def _definition(self) -> None:
         self._out.append(
-            f'<p class="sk-source">{_hidden(self._definitions.popleft()[1], "An unused link definition")}</p>'
+            f'<p class="sk-source">{hidden(self._definitions.popleft()[1], "An unused link definition")}</p>'
         )
 
     def _leaf(self, kind: str, value: Any) -> None:
         if self._heading and kind in ("Text", "Code"):
             self._heading[2].append(value)
         if kind == "Text":
-            is_linkable = "://" in value and not self._links
-            for index, part in enumerate(BARE_URL.split(value) if is_linkable else (value,)):
-                self._out += (Link(part), marked(part), "</a>") if index % 2 else (marked(part),)
+            self._out.append(marked(value))
         elif kind == "Code":
             self._out.append(f"<code>{marked(value)}</code>")
         elif kind == "TaskListMarker":
@@ -98,19 +91,15 @@ class _Renderer:
         elif kind == "FootnoteReference":
             self._out.append(f'<sup><a href="#{anchor("fn-" + value)}">{marked(value)}</a></sup>')
         else:
-            self._out.append(f'<span class="sk-tag">{_source(value)}</span>')
+            self._html.inline(value)
 
     def _start(self, tag: str, detail: Any) -> None:
         if tag == "CodeBlock":
             info = detail["Fenced"].strip() if isinstance(detail, dict) else ""
-            label = (
-                f'<div class="sk-info">{marked(info)}</div>'
-                if info and not re.fullmatch(r"[\w+#.-]{1,20}", info)
-                else ""
-            )
-            self._out += [label, self._highlight(re.split(r"[\s,{:]", info)[0].lower(), self._contents())]
+            language = re.split(r"[\s,{:]", info)[0].lower()
+            self._out += [_label(info, language), self._highlight(language, self._contents())]
         elif tag == "HtmlBlock":
-            self._out.append(f'<p class="sk-source">{_source(self._contents().rstrip())}</p>')
+            self._html.block(self._contents())
         elif tag == "Image":
             self._out += [Image(detail["dest_url"], self._contents(), bool(self._links)), self._title(detail)]
         else:
@@ -121,16 +110,16 @@ class _Renderer:
 
     def _tags(self, tag: str, detail: Any) -> tuple[str | Link, str]:
         if tag == "BlockQuote" and detail:
-            return f'<div class="admonition {detail.lower()}"><p class="admonition-title">{detail}</p>', "</div>"
+            return f'<div class="sk-alert sk-alert-{detail.lower()}"><p class="sk-alert-title">{detail}</p>', "</div>"
         if tag in _TAGS:
             return f"<{_TAGS[tag]}>", f"</{_TAGS[tag]}>"
         if tag == "Link":
             self._links += 1
-            return Link("mailto:" * (detail["link_type"] == "Email") + detail["dest_url"]), "</a>" + self._title(detail)
+            return Link(link_url(detail)), "</a>" + self._title(detail)
         if tag == "List":
             return ("<ul>", "</ul>") if detail is None else (f'<ol start="{detail}">', "</ol>")
         if tag == "Heading":
-            self._shift |= detail["level"] == "H1"  # the page has its own h1
+            self._shift = 1 if detail["level"] == "H1" else self._shift  # the page has its own h1
             self._heading = len(self._out), min(int(detail["level"][1]) + self._shift, 6), []
             return "", f"</h{self._heading[1]}>"
         if tag == "Table":
@@ -152,8 +141,8 @@ class _Renderer:
             self._column, self._cell_end = self._column + 1, end
         elif tag in ("TableHead", "TableRow"):
             self._cell, self._column = "td", 0
-            if extra := self._data[self._cell_end : end].decode().strip("| \t\n"):
-                self._out.append(f"<td>{_hidden(extra, 'A cell beyond the last column')}</td>")
+            if extra := beyond_last_cell(self._data, self._cell_end, end):
+                self._out.append(f"<td>{hidden(extra, 'A cell beyond the last column')}</td>")
         elif tag == "Heading" and self._heading:
             place, level, words = self._heading
             id_ = anchor("".join(words))
@@ -162,6 +151,7 @@ class _Renderer:
             self._out[place] = f'<h{level} id="{text(id_)}">' if self._closers[-1] else ""
             self._result.headings.append(Heading(level, one_line("".join(words), 80), id_))
             self._heading = None
+        self._html.leave()
         self._out.append(self._closers.pop())
 
     def _title(self, link: dict[str, str]) -> str:
