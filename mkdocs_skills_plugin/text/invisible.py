@@ -6,7 +6,8 @@ from functools import cache
 
 import regex
 
-_UNUSUAL = re.compile(r"[^\t\n -~]")
+# Stretches beyond plain ASCII, less the blocks of dashes, quotes, arrows and drawn boxes, in which all can be seen.
+_UNUSUAL = re.compile(r"[^\t\n -~\u2010-\u2027\u2190-\u27bf]+")
 _PICTOGRAPH = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]?"
 _JOINING_LETTER = r"[[\p{L}\p{M}]--[\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Default_Ignorable_Code_Point}]]"
 _RIGHT_TO_LEFT = r"[\p{Arabic}\p{Hebrew}]"
@@ -34,9 +35,11 @@ def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 def invisible_runs(text: str) -> Iterator[tuple[int, str]]:
     """Each run of characters that show as nothing, with its offset. Emoji and scripts keep the ones they need."""
-    unusual = "".join(_UNUSUAL.findall(text))
-    if unusual and _patterns()[0].search(unusual):
-        yield from ((match.start(), match["run"]) for match in _patterns()[1].finditer(text) if match["run"])
+    for unusual in _UNUSUAL.finditer(text):  # the exact pattern is slow, so it is tried only where it may match
+        if _patterns()[0].search(unusual[0]):
+            for match in _patterns()[1].finditer(text, unusual.start(), unusual.end() + 1):  # a joiner looks one ahead
+                if match["run"]:
+                    yield match.start(), match["run"]
 
 
 def spell(run: str) -> str:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from ...advice.budget import budget_of
 from ...agents import Agent, Announcement, Mount, Status, Verdict
 from ...catalog import Scan, SetupScan, shown
 from ...skills.skill import Skill
 from ...text import encodable, one_line
 from ..page import File, Page
+from .budget import BudgetView, budget_view
 from .context import Context, Link
 
 _HEADINGS = {
@@ -77,6 +79,7 @@ class AnnouncementPage(Struct):
     notices: list[Link]
     notes: list[str]
     options: Options | None
+    budget: BudgetView | None
     text: str
     view_url: str
     surroundings: str
@@ -151,6 +154,7 @@ def _page(
         notices=[Link(scan.label, note=notice) for scan in mounts.values() for notice in scan.notices],
         notes=list(announcement.notes),
         options=_options(context, agent) if setup else None,
+        budget=budget_view(context, budget_of(agent, announcement, mounts)),
         text=announcement.text,
         view_url=context.downloads.viewable(text_url),
         surroundings=agent.surroundings,

@@ -15,7 +15,7 @@ from .rows import ATTENTION, MISTAKE, Facets, Row, matching
 
 _IN_THE_PAGE = 100  # rows. The script has them all, and without it the others are a list of names
 _MOST_NAMED = 6
-_MOST_TO_BROWSE = 10
+_MOST_TO_BROWSE = 6
 _TROUBLES = {MISTAKE: {"show": MISTAKE}, "capped": {"status": "capped"}, "shadowed": {"status": "shadowed"}}
 
 

@@ -82,7 +82,9 @@ def _fold_key(scan: Scan, skill: Skill) -> Hashable:
     """Namesakes that say different things of themselves are different skills, until someone names an original."""
     if skill.copy_of:
         return skill.copy_of.source, skill.copy_of.path
-    if skill.family is None or skill.is_original:
+    if skill.kind == "command":
+        return skill.name, skill.digest
+    if skill.is_original:
         return scan.snapshot.source, skill.path
     return skill.family, skill.name, skill.description
 

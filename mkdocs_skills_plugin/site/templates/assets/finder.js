@@ -76,7 +76,7 @@
       if (row.refs?.[filters.ref]) list.children[at].querySelector(".sk-name").href = row.refs[filters.ref];
     });
     for (const link of list.querySelectorAll("a")) link.href = link.href; // absolute, as instant navigation expects
-    window.skillsPutAgentFirst();
+    list.dispatchEvent(new Event("skills:rows"));
     list.dataset.explains = filters.status ?? (filters.show?.startsWith("meant") ? "ignored" : "");
     list.classList.toggle("sk-dated", state.has("sort"));
     more.hidden = matches.length <= visible.length;

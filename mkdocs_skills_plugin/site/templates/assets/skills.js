@@ -77,28 +77,10 @@
     fold.querySelector("nav").addEventListener("click", () => (fold.open = false));
   }
 
-  // The tick lives in the URL, so that a shared link and Back show the same rows.
-  function wireCompare(box) {
-    const read = () => (box.checked = new URLSearchParams(location.search).has("disagree"));
-    box.addEventListener("change", () => {
-      history.replaceState(history.state, "", box.checked ? "?disagree=1" : location.pathname);
-    });
-    window.skillsOnMove(box, read);
-    read();
-  }
-
-  // Instant navigation can change the URL of a page without loading it again.
-  window.skillsOnMove = (element, moved) => {
-    const listening = new AbortController();
-    const check = () => (element.isConnected ? setTimeout(moved) : listening.abort());
-    for (const event of ["popstate", "click"]) addEventListener(event, check, { signal: listening.signal });
-  };
-  window.skillsPutAgentFirst = putAgentFirst;
-
   once(".sk [data-copy]", wireCopy);
   once(".sk-ways", wireCommands);
   once(".sk-choice", wireChoice);
   once(".sk-toc", wireContents);
-  once("#sk-disputed", wireCompare);
+  once(".sk-finder > .sk-rows", (list) => list.addEventListener("skills:rows", () => putAgentFirst()));
   if (stored()) putAgentFirst();
 })();

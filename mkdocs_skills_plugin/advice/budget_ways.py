@@ -1,0 +1,170 @@
+"""The ways back under a budget. Each is tried on a draft, by the agent's own model, before it is offered."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from ..agents import Announcement, Mount, Status, Workspace
+from ..edits import Rewrite
+from ..text import count, series
+from ..tree import Mode, join
+from .budget import Budget, Share
+from .draft import Change, Draft
+
+_TOO_SHORT = 40  # characters of a description
+_MOST_TRIES = 6
+_CHARACTERS_IN = {"tokens": 4}
+
+
+class Way(NamedTuple):
+    kind: Literal["trim", "manual", "remove", "setting"]
+    message: str
+    saves: int  # room that it frees, or adds
+    length: int | None = None  # to trim descriptions to
+    shares: Sequence[Share] = ()  # the skills to change
+    options: dict[str, object] | None = None  # the agent's options that model a setting
+
+
+def ways_back(budget: Budget) -> list[Way]:
+    if budget.over <= 0:
+        return []
+    fewer = _manual(budget) or _removal(budget)
+    return list(filter(None, [_trimming(budget), fewer, _setting(budget)]))
+
+
+def _trimming(budget: Budget) -> Way | None:
+    described = [(share, len(share.skill.description)) for share in budget.shares if share.skill]
+    per_unit = _CHARACTERS_IN.get(budget.announcement.meter.unit, 1)
+
+    def freed(length: int) -> int:
+        """At most: an agent may already cut a description, or send none."""
+        return sum(min(max(own - length, 0) // per_unit, share.size) for share, own in described)
+
+    def trimmed(length: int) -> Announcement:
+        return _tried(budget, [share for share, own in described if own > length], lambda share: _cut(share, length))
+
+    lengths = range(max((own for _, own in described), default=0), 0, -1)
+    if not (found := _least(budget, lengths, freed, trimmed)):
+        return None
+    length, saves = found
+    longer = [share for share, own in described if own > length]
+    caveat = " That is too short to choose a skill by." if length < _TOO_SHORT else ""
+    return Way(
+        "trim",
+        f"Trim {count(len(longer), 'description')} to {count(length, 'character')}.{caveat}",
+        saves,
+        length,
+        longer,
+    )
+
+
+def _manual(budget: Budget) -> Way | None:
+    if not (switch := budget.agent.manual):
+        return None
+    shares = [share for share in budget.shares if share.skill and (share.skill.folder is not None or not switch.file)]
+
+    def switched(share: Share) -> Rewrite | Change:
+        assert share.skill
+        if switch.file:
+            return Change(None, join(share.skill.folder or "", switch.file), Mode.FILE, switch.text.encode())
+        if old := share.skill.document.fields.get(switch.text.partition(":")[0]):
+            return Rewrite(old.line, old.lines, (switch.text,))
+        return (
+            Rewrite(1, (), ("---", switch.text, "---"))
+            if share.skill.document.block is None
+            else Rewrite(2, (), (switch.text,))
+        )
+
+    if not (found := _fewest(budget, shares, switched)):
+        return None
+    written = "` and, indented under that, `".join(line.strip() for line in switch.text.splitlines())
+    how = f"give each an `{switch.file}` with `{written}`" if switch.file else f"add `{written}` to the front matter"
+    return Way(
+        "manual", f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call them.", found[1], shares=found[0]
+    )
+
+
+def _removal(budget: Budget) -> Way | None:
+    def removed(share: Share) -> Change:
+        path = share.verdict.place.real.path
+        return Change(path, f"{path}.removed", Mode.FILE, b"")
+
+    found = _fewest(
+        budget, budget.shares[::-1] if len({share.size for share in budget.shares}) == 1 else budget.shares, removed
+    )
+    return found and Way("remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0])
+
+
+def _setting(budget: Budget) -> Way | None:
+    before = budget.announcement
+    if not (larger := budget.agent.larger_budget(before, before.meter.used)):
+        return None
+    after = budget.agent.announce(
+        Workspace(before.workspace.mounts), msgspec.structs.replace(before.options, **larger.options)
+    )
+    added = (after.meter.limit or 0) - (before.meter.limit or 0)
+    return Way("setting", larger.setting, added, options=larger.options) if _fits(after) else None
+
+
+def _fewest(
+    budget: Budget, shares: list[Share], edit: Callable[[Share], Rewrite | Change]
+) -> tuple[list[Share], int] | None:
+    freed = [0, *accumulate(share.size for share in shares)]
+    found = _least(
+        budget, range(1, len(shares) + 1), freed.__getitem__, lambda number: _tried(budget, shares[:number], edit)
+    )
+    return found and (shares[: found[0]], found[1])
+
+
+def _least(
+    budget: Budget, steps: range, estimate: Callable[[int], int], attempt: Callable[[int], Announcement]
+) -> tuple[int, int] | None:
+    """The first of ever larger steps that fits, and what it saves. The estimate picks which to try: a try is costly."""
+    wanted, start = budget.over, 0
+    for _ in range(_MOST_TRIES):
+        if (index := bisect_left(steps, wanted, start, key=estimate)) == len(steps):
+            index = len(steps) - 1
+        if index < start:
+            break
+        after = attempt(steps[index])
+        if _fits(after):
+            return steps[index], budget.announcement.meter.used - after.meter.used
+        wanted, start = estimate(steps[index]) + after.meter.used - (after.meter.limit or 0), index + 1
+    return None
+
+
+def _fits(announcement: Announcement) -> bool:
+    used, limit, _ = announcement.meter
+    return used <= (limit or used) and all(one.status != Status.CAPPED for one in announcement.verdicts)
+
+
+def _tried(budget: Budget, shares: Iterable[Share], edit: Callable[[Share], Rewrite | Change]) -> Announcement:
+    """What the agent would be given once these skills were edited."""
+    edits: dict[Mount, list[tuple[str, Rewrite | Change]]] = {}
+    for share in shares:
+        edits.setdefault(share.verdict.place.mount, []).append((share.verdict.place.real.path, edit(share)))
+    mounts = []
+    for mount in budget.announcement.workspace.mounts:
+        own = edits.get(mount, [])
+        draft = Draft(mount.tree, [one for _, one in own if isinstance(one, Change)])
+        mounts.append(
+            replace(mount, tree=draft.edited((path, one) for path, one in own if isinstance(one, Rewrite)).tree)
+            if own
+            else mount
+        )
+    return budget.agent.announce(Workspace(mounts), budget.announcement.options)
+
+
+def _cut(share: Share, length: int) -> Rewrite:
+    assert share.skill
+    field = share.skill.document.fields["description"]
+    return Rewrite(field.line, field.lines, (f"description: {json.dumps(field.text[:length], ensure_ascii=False)}",))
+
+
+def _named(shares: Sequence[Share]) -> str:
+    return series([f"`{share.name}`" for share in shares], 4)
