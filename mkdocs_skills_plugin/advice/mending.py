@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
-from ..agents import Status
+from ..agents import AGENTS, Status, Verdict
 from ..catalog import AgentOrSetup, Catalog, Scan
 from ..edits import Edit
 from ..sources import Snapshot
@@ -51,9 +51,15 @@ class _Trial:
         return statuses
 
 
-def mend(snapshot: Snapshot, build: Callable[[Snapshot], Catalog]) -> Mended:
-    """`build` makes the catalog in which the given snapshot takes this one's place."""
-    trial = partial(_trial, snapshot, build)
+def mend(snapshot: Snapshot, snapshots: Sequence[Snapshot], build: Callable[[list[Snapshot]], Catalog]) -> Mended:
+    """Mend one of a catalog's snapshots."""
+
+    def trial(changes: Sequence[Change]) -> _Trial:
+        draft = Draft(snapshot.tree, changes)
+        edited = replace(snapshot, tree=draft.tree) if changes else snapshot
+        catalog = build([edited if one is snapshot else one for one in snapshots])
+        return _Trial(draft, catalog, catalog.scans[snapshots.index(snapshot)])
+
     first = whole = trial([])
     for _ in range(_MOST_ROUNDS):  # one slip can hide another
         draft = whole.draft.edited(_edits(whole))
@@ -64,24 +70,23 @@ def mend(snapshot: Snapshot, build: Callable[[Snapshot], Catalog]) -> Mended:
     return Mended(list(kept.draft.changes.values()), held_back, list(_withdrawn(first, kept)), kept.scan)
 
 
-def _trial(snapshot: Snapshot, build: Callable[[Snapshot], Catalog], changes: Sequence[Change]) -> _Trial:
-    draft = Draft(snapshot.tree, changes)
-    edited = replace(snapshot, tree=draft.tree) if changes else snapshot
-    catalog = build(edited)
-    return _Trial(draft, catalog, next(scan for scan in catalog.scans if scan.snapshot is edited))
-
-
 def _edits(trial: _Trial) -> Iterator[tuple[str, Edit]]:
     scan = trial.scan
     for path, skill in scan.skills.items():
         verdicts = trial.catalog.all_verdicts(scan, skill).values()
         offered = [one.edit for one in skill.findings if not one.file]
-        offered += [one.edit for one in verdicts if not skill.accepted(one.status)]
+        offered += [one.edit for one in verdicts if _is_wanted(one) and not skill.accepted(one.status)]
         accepted = {one.edit for one in skill.findings if skill.accepted(*one.words)}
         yield from ((path, edit) for edit in offered if edit and edit not in accepted)
     for finding in scan.shipping.findings():
         if finding.edit and (manifest := scan.mount.tree.resolve(finding.file)):
             yield manifest, finding.edit
+
+
+def _is_wanted(verdict: Verdict) -> bool:
+    """A skill in a folder that only one agent reads may be meant for that agent alone, so it gets no link."""
+    folder = verdict.place.parent.parent.path
+    return verdict.mistake or sum(folder in agent.folders for agent in AGENTS.values()) > 1
 
 
 def _sift(kept: _Trial, whole: _Trial, trial: Callable[[Sequence[Change]], _Trial]) -> tuple[_Trial, dict[Group, str]]:

@@ -164,7 +164,8 @@ def _outside_plugins_folders(one: _Unseen) -> Verdict | None:
     if not one.is_installed:
         return None
     proper = one.file.mount.root / join(one.lookalike.plugins[0].folder or "", "skills") / one.name / SKILL_FILE
-    return one.mistake("wrong-folder", "Its plugin does not load skills from that folder.", one.moved(proper))
+    advice = Advice("Name its folder under `skills` in the manifest.") if proper == one.file else one.moved(proper)
+    return one.mistake("wrong-folder", "Its plugin does not load skills from that folder.", advice)
 
 
 def _in_library(one: _Unseen) -> Verdict | None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,9 +10,11 @@ import click
 from ..advice.mending import mend
 from ..advice.patch import patch
 from ..advice.remarks import remarks
-from ..catalog import Catalog, build_catalog
+from ..catalog import build_catalog
+from ..parsing.document import Documents
 from ..sources import Snapshot
 from ..text import count, reveal, series, without_ci_commands
+from ..tree import join
 from .arguments import agents_option, repo_argument
 from .inputs import Inputs
 from .output import say, show
@@ -25,22 +28,19 @@ def fix(repo: str | None, agents: Sequence[str]) -> None:
 
     Nothing is written. To apply it, run `mkdocs-skills fix | git apply` at the top of the repository.
     """
-    inputs = Inputs(repo, agents=agents)
+    inputs, documents = Inputs(repo, agents=agents), Documents()
+    patched: set[str] = set()  # sources may overlap
     with inputs.sources() as sources:
         snapshots = sources.snapshots()
-        chosen, patched = _of_one_repository(snapshots), set[str]()
+        chosen = _of_one_repository(snapshots)
         for snapshot in chosen:
-
-            def build(edited: Snapshot, original: Snapshot = snapshot) -> Catalog:
-                return build_catalog([edited if one is original else one for one in snapshots], inputs.settings)
-
-            mended = mend(snapshot, build)
-            changes = [one for one in mended.changes if f"{snapshot.root}/{one.path}".lstrip("/") not in patched]
-            patched.update(f"{snapshot.root}/{one.path}".lstrip("/") for one in changes)  # sources may overlap
-            _write(patch(snapshot, changes))
+            mended = mend(snapshot, snapshots, partial(build_catalog, settings=inputs.settings, documents=documents))
+            changes = {join(snapshot.root, change.path): change for change in mended.changes}
+            _write(patch(snapshot, (change for path, change in changes.items() if path not in patched)))
+            patched.update(changes)
             for sentence in remarks(mended):
                 say(sentence)
-    if others := list(dict.fromkeys(one.source for one in snapshots if one.source not in {it.source for it in chosen})):
+    if others := sorted({one.source for one in snapshots} - {one.source for one in chosen}):
         say(f"A patch is for one repository. To mend {series(others, 5)}, give its path or URL to `fix`.")
     if patched:
         say(f"The patch changes {count(len(patched), 'file')}. Pipe it to `git apply` at the top of the repository.")

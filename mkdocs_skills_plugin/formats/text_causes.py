@@ -93,5 +93,5 @@ def _closing(scan: Scan, has_causes: bool) -> Iterator[str]:
         yield f"{count(notes.total(), 'note')}: {', '.join(f'{n:,} {code}' for code, n in notes.most_common())}."
     if notes or has_causes:
         yield "`mkdocs-skills explain NAME` shows one skill in full."
-    if any(one.edit for one in findings) or any(one.edit for one in verdicts):
+    if any(one.edit for one in findings) or any(one.edit and one.mistake for one in verdicts):
         yield "`mkdocs-skills fix` prints a patch for what has one right answer."
