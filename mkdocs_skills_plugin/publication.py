@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .catalog import build_catalog
 from .gate import REVIEW_WORDS, Breach, breaches, gate_words
-from .review import build_review
+from .review import AllSources, build_review
 from .site import Site
 from .sources import Sources
 from .text import log_line
@@ -22,9 +22,13 @@ def publish(sources: Sources, directory_urls: bool, site_url: str | None) -> Pub
     settings = sources.settings
     # One mkdocs.yml serves builds with and without a base, so a review's words are always allowed in it.
     words = gate_words(settings.fail_on, is_review=True)
-    catalog = build_catalog(sources.snapshots(), settings)
+    snapshots = sources.snapshots()
+    catalog = build_catalog(snapshots, settings)
     for warning in catalog.warnings:
         log.warning(log_line(warning))
-    review = build_review(sources.compared(str(settings.base), None), settings, words) if settings.base else None
+    review = None
+    if settings.base:
+        every = AllSources(list(sources.named()), lambda name: [one for one in snapshots if one.source == name])
+        review = build_review(sources.compared(str(settings.base), None), settings, words, every)
     site = Site(catalog, review, settings, sources.home, directory_urls, site_url)
     return Publication(site, review.breaches if review else breaches(catalog, words.difference(REVIEW_WORDS)))

@@ -1,5 +1,6 @@
 """`mkdocs-skills diff`."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from ..formats.review_markdown import review_markdown
 from ..formats.review_text import review_text
 from ..formats.sarif import sarif
 from ..gate import gate_words
-from ..review import build_review
+from ..review import AllSources, build_review
+from ..sources import Snapshot, Sources, urls
 from .arguments import agents_option, gate_option, options_option
 from .committed_config import committed_config, committed_settings, without_added_accepts
 from .inputs import Inputs, agent_options, split_words
@@ -65,7 +67,8 @@ def diff(
         settings = without_added_accepts(settings, committed_settings(home, base), committed_settings(home, head))
     words = gate_words(split_words(fail_on) if fail_on else settings.fail_on, is_review=True)
     with inputs.sources(home) as sources:
-        review = build_review(sources.compared(base, head, staged), settings, words, agent_options(options))
+        every = AllSources(list(sources.named()), lambda name: _read_other(sources, name, base))
+        review = build_review(sources.compared(base, head, staged), settings, words, every, agent_options(options))
     if form in _REPORTS:
         for notice in review.notices:
             say(notice)
@@ -83,3 +86,12 @@ def _checked_base(base: str | None, head: str | None, staged: bool) -> str:
     if head and staged:
         raise SkillsError(f"--staged reviews what is staged, so it takes no head. Leave out `{head}`, or --staged.")
     return base or "HEAD"
+
+
+def _read_other(sources: Sources, name: str, base: str) -> list[Snapshot]:
+    """A URL that only the change names is not fetched: it could take a token along."""
+    source, trusted = sources.named()[name], committed_settings(sources.home, base)
+    if urls.is_url(source.repo) and (source not in trusted.sources or sources.settings.cache_dir != trusted.cache_dir):
+        raise SkillsError(f"Its source `{name}` is fetched only once mkdocs.yml at `{base}` lists it in the same way.")
+    alone = replace(sources.settings, sources=(replace(source, name=name),))
+    return dataclasses.replace(sources, settings=alone).snapshots()

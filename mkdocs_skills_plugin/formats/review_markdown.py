@@ -1,87 +1,106 @@
-"""The pull request comment. Whatever comes from a skill stands in a code span or a fence that it cannot end."""
+"""The pull request comment."""
 
-import re
 from collections.abc import Iterator
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
+from ..gate import Concern
 from ..review import Change, Review, headline
-from ..text import code_span, count, one_line, reveal, series, split_code
+from ..text import code_span, count, series
+from .inert_markdown import details, fenced, prose
 
 MARKER = "<!-- mkdocs-skills-review -->"  # by which the workflow finds its own comment
-MOST_BYTES = 60_000  # GitHub takes 65,536 characters
-_MOST_ROWS = 40
+MOST_BYTES = 60_000  # of rows. GitHub takes 65,536 characters
+
+
+class _Section(NamedTuple):
+    title: str
+    rows: list[str]  # each is whole in itself, so any may be left out
+    separator: str = "\n"
 
 
 def review_markdown(review: Review) -> str:
     if review.is_empty:
-        return headline(review)[0] + "\n"
-    kept, size, dropped = [], 0, 0
-    for block in _blocks(review):
-        if size + len(block.encode()) + 2 > MOST_BYTES:
-            dropped += 1
-        else:
-            kept.append(block)
-            size += len(block.encode()) + 2
-    if dropped:
-        kept.append(
-            f"**Shortened to fit a comment:** {count(dropped, 'part')} left out. The preview site and `mkdocs-skills diff` have everything."
+        return prose(headline(review)[0]) + "\n"
+    opening, sections = _opening(review), list(_sections(review))
+    kept = _rows_that_fit(sections, MOST_BYTES - len(opening.encode()))
+    blocks = [opening]
+    for section, rows in zip(sections, kept, strict=True):
+        if section.rows:
+            blocks.append(f"#### {section.title}")
+            blocks += [section.separator.join(rows)] if rows else []
+            blocks += [f"*{len(section.rows) - len(rows):,} more left out.*"] if len(rows) < len(section.rows) else []
+    if dropped := sum(len(section.rows) for section in sections) - sum(map(len, kept)):
+        blocks.append(
+            f"**Shortened to fit a comment:** {count(dropped, 'part')} left out."
+            " The preview site and `mkdocs-skills diff` have everything."
         )
-    return "\n\n".join(kept) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
-def _blocks(review: Review) -> Iterator[str]:
-    """In order of importance. Each is whole in itself, so any may be left out."""
-    first, *rest = map(_prose, headline(review))
-    yield f"{MARKER}\n### Skills review\n\n**{first}** {' '.join(rest)}".strip()
-    if review.breaches:
-        words = [code_span(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]
-        yield f"> [!CAUTION]\n> The gate fails on {series(words)}."
-    yield from (f"> [!WARNING]\n> {_prose(notice)}" for notice in review.notices)
-    yield from _section(
-        "Status changes", [f"- {code_span(one.skill.name)} ({one.kind}): {_moves(one)}" for one in review.moved]
-    )
-    rows = [
-        f"- {code_span(change.skill.name)}: {_prose(flag.message)}"
-        for change in review.changes
-        for flag in change.problems
-    ]
-    yield from _section("New problems", rows)
-    for title, word in (("Hidden text", "hidden-text"), ("New reach", "reach")):
-        flagged = [(change, flag) for change in review.changes for flag in change.flags if flag.fires[:1] == (word,)]
-        yield from _section(
-            title, [f"- {code_span(change.skill.name)}: {_prose(flag.message)}" for change, flag in flagged]
-        )
-    yield from _section("Skills", [_row(change, review) for change in review.edited])
-    yield from [_prose(review.ownership)] if review.ownership else ()
-    growths = [*(text.growth for text in review.announcements), *review.sizes]
-    yield from _section("Size", [f"- {code_span(growth.label)}: {growth}" for growth in growths])
-    for text in review.announcements:
-        yield _details(f"The announcement to {code_span(text.growth.label)}", _fenced(text.diff))
-    for change in review.edited:
-        for file in change.files:
-            yield _details(
-                f"{code_span(change.skill.name)}: {code_span(file.name)} {file.change}", file.note or _fenced(file.diff)
-            )
+def _rows_that_fit(sections: list[_Section], room: int) -> list[list[str]]:
+    """The first two sections share the room row by row. Each later one has what is left."""
+    hidden, reach, *rest = ([(index, row) for row in section.rows] for index, section in enumerate(sections))
+    kept: list[list[str]] = [[] for _ in sections]
+    for index, row in chain(filter(None, chain.from_iterable(zip_longest(hidden, reach))), *rest):
+        if (size := len(row.encode()) + 2) <= room:
+            kept[index].append(row)
+            room -= size
+    return kept
 
 
-def _section(title: str, rows: list[str]) -> Iterator[str]:
-    for start in range(0, len(rows), _MOST_ROWS):
-        yield (f"#### {title}\n\n" if not start else "") + "\n".join(rows[start : start + _MOST_ROWS])
+def _opening(review: Review) -> str:
+    first, *rest = map(prose, headline(review))
+    blocks = [f"{MARKER}\n### Skills review", f"**{first}** {' '.join(rest)}".strip()]
+    if words := [code_span(word) for word in dict.fromkeys(breach.word for breach in review.breaches)]:
+        blocks.append(f"> [!CAUTION]\n> The gate fails on {series(words)}.")
+    return "\n\n".join(blocks)
+
+
+def _sections(review: Review) -> Iterator[_Section]:
+    """In order of importance."""
+    flags = [(change, flag) for change in review.changes for flag in change.flags if flag.code != "unowned"]
+    flags.sort(key=lambda pair: (bool(pair[1].accepted), pair[1].code == "new-url"))
+    yield _Section("Hidden text", [_concern(*pair) for pair in flags if pair[1].code == "hidden-text"])
+    yield _Section("New reach", [_concern(*pair) for pair in flags if pair[1].code != "hidden-text"])
+    yield _Section("Not read", [f"- {prose(notice)}" for notice in review.notices])
+    moved = [f"- {code_span(one.subject.name)} ({one.kind}): {_moves(one)}" for one in review.moved]
+    yield _Section("Status changes", moved)
+    yield _Section("New problems", [_concern(change, one) for change in review.changes for one in change.problems])
+    rows = [_row(change, review) for change in review.edited]
+    yield _Section("Skills" if all(one.subject.skill for one in review.edited) else "Skills and other changes", rows)
+    yield _Section("Owners", [prose(review.ownership)] if review.ownership else [])
+    yield _Section("Size", [f"- {code_span(growth.label)}: {growth}" for growth in review.growths])
+    yield _Section("Diffs", list(_diffs(review)), "\n\n")
+
+
+def _concern(change: Change, one: Concern) -> str:
+    row = f"- {code_span(change.subject.name)}, {code_span(change.where(one))}: {prose(one.text)}"
+    if one.edit and not one.accepted:
+        return row + "".join(f"\n  {line}" for line in fenced(one.edit.preview).split("\n"))
+    return row
 
 
 def _moves(change: Change) -> str:
-    return "; ".join(
-        f"{'' if before == 'absent' else before + ' → '}**{after}** in "
-        + series([code_span(move.who.title) if move.who.setup else move.who.title for move in moves])
-        for (before, after), moves in change.grouped_moves().items()
-    )
+    phrases = []
+    for (before, after), moves in change.grouped_moves().items():
+        agents = [
+            (code_span(move.who.title) if move.who.setup else move.who.title)
+            + (" (uncertain)" if move.is_uncertain else "")
+            for move in moves
+        ]
+        phrases.append(f"{'' if before == 'absent' else before + ' → '}**{after}** in {series(agents)}")
+    return "; ".join(phrases)
 
 
 def _row(change: Change, review: Review) -> str:
-    skill = change.skill
-    origin = f" from {code_span(change.before.path)}" if change.before and change.kind == "renamed" else ""
-    lines = [f"- **{change.kind.capitalize()}** {code_span(skill.name)} at {code_span(skill.path)}{origin}"]
+    subject = change.subject
+    what = code_span(subject.name) if subject.skill else f"{subject.noun} {code_span(subject.name)}"
+    place = f" at {code_span(subject.path)}" if subject.path != subject.name else ""
+    origin = f" from {code_span(change.previous_path)}" if change.previous_path else ""
+    lines = [f"- **{change.kind.capitalize()}** {what}{place}{origin}"]
     if change.kind == "added":
-        lines += [code_span(skill.description, 300) if skill.description else "No description", _moves(change)]
+        lines += [code_span(subject.description, 300), _moves(change)]
     elif change.words:
         marks = {" ": "{}", "-": "<del>{}</del>", "+": "<ins>**{}**</ins>"}
         lines.append(
@@ -89,37 +108,18 @@ def _row(change: Change, review: Review) -> str:
         )
     if change.owners:
         lines.append(f"Owned by {series([code_span(owner) for owner in change.owners], 5)}")
-    lines += (_prose(flag.message) for flag in review.flags_of(change) if flag.code == "unowned")
-    return "\n  - ".join(lines)
+    lines += (prose(flag.text) for flag in review.flags_of(change) if flag.code == "unowned")
+    return "\n  - ".join(filter(None, lines))
 
 
-def _details(summary: str, body: str) -> str:
-    # The blank lines make the summary Markdown, in which a code span holds.
-    return f"<details><summary>\n\n{summary}\n\n</summary>\n\n{body}\n\n</details>"
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _fenced(lines: list[str]) -> str:
-    # Each line of a diff starts with a mark, and a space is one: the fence must outrun what follows it.
-    text = re.sub("`{20,}", "`" * 20, reveal("\n".join(lines)))
-    return f"{_ticks(text, 3)}diff\n{text}\n{_ticks(text, 3)}"
-
-
-def _prose(sentence: str) -> str:
-    """Our own words stay prose. A name with a backtick in it can spill out of its span, so anything else is code too."""
-    parts = []
-    for part, is_code in split_code(one_line(sentence)):
-        if is_code:
-            parts.append(code_span(part, 400))
-        elif _is_plain(part):
-            parts.append(part)
-        else:
-            parts.append(f" {code_span(part, 400)} ")
-    return "".join(parts)
-
-
-def _is_plain(text: str) -> bool:
-    return bool(re.fullmatch(r"(?:[^\W_]|[ ,;()'/]|[.:](?= |$)|(?<= )\.(?=git)|(?<=[a-z])-(?=[a-z]))*", text))
+def _diffs(review: Review) -> Iterator[str]:
+    for text in review.announcements:
+        if text.diff:
+            yield details(f"The announcement to {code_span(text.growth.label)}", fenced(text.diff))
+    for change in review.edited:
+        for file in change.files:
+            how = f"renamed from {code_span(file.previous_name or '')}" if file.change == "renamed" else file.change
+            body = "\n\n".join(filter(None, [file.note, fenced(file.diff) if file.diff else ""]))
+            yield details(
+                f"{code_span(change.subject.name)}: {code_span(file.name)} {how}", body or "It is otherwise the same."
+            )

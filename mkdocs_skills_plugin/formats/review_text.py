@@ -20,13 +20,16 @@ def _lines(review: Review, patch: bool) -> Iterator[str]:
         return
     yield from map(one_line, review.notices)
     yield ""
-    for change in sorted(review.changes, key=lambda change: not any(move.is_loss for move in change.moves)):
-        origin = f" (was {change.before.path})" if change.before and change.kind == "renamed" else ""
+    for change in review.gravest_first:
+        subject, origin = change.subject, f" (was {change.previous_path})" if change.previous_path else ""
         kind = style(f"{change.kind:9}", fg=_COLOURS.get(change.kind, "yellow"))
-        yield f"{kind} {style(one_line(change.skill.name), bold=True)}  {one_line(change.skill.path + origin)}"
-        yield from (f"          {one_line(line)}" for line in _facts(change, review))
+        yield f"{kind} {style(one_line(subject.name), bold=True)}  {one_line(change.place + origin)}"
+        yield from (f"          {one_line(line)}" for line in _facts(change))
+        for one in (*change.problems, *review.flags_of(change)):
+            yield f"          {'-' if one.accepted else '!'} {one_line(f'{change.where(one)}: {one.text}')}"
+            yield from _diff("", one.edit.preview, indent=12) if one.edit and not one.accepted else ()
         for file in change.files if patch else ():
-            yield from _diff(f"{file.name}, {file.change}. {file.note}", file.diff)
+            yield from _diff(f"{file.name}, {file.phrase}. {file.note}", file.diff)
     yield "\n" + one_line(review.ownership) + "\n" if review.ownership else ""
     for text in review.announcements:
         yield one_line(f"{text.growth.label}: {text.growth}")
@@ -36,19 +39,18 @@ def _lines(review: Review, patch: bool) -> Iterator[str]:
         yield style("Add --patch for the diff of each file and announcement.", dim=True)
 
 
-def _facts(change: Change, review: Review) -> Iterator[str]:
+def _facts(change: Change) -> Iterator[str]:
     yield from change.move_phrases()
     if change.words:
         marks = {" ": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
         yield "description: " + " ".join(marks[sign].format(words) for sign, words in change.words)
     if change.kind in ("modified", "renamed") and change.files:
-        yield "files: " + series([f"{file.name} {file.change}" for file in change.files], 8)
+        yield "files: " + series([f"{file.name} {file.phrase}" for file in change.files], 8)
     if change.owners and change.kind != "untouched":
         yield f"owners: {', '.join(change.owners)}"
-    yield from (f"! {flag.message}" for flag in (*change.problems, *review.flags_of(change)))
 
 
-def _diff(title: str, lines: list[str]) -> Iterator[str]:
+def _diff(title: str, lines: list[str], indent: int = 4) -> Iterator[str]:
     if title:
         yield style(f"    {one_line(title)}", bold=True)
-    yield from ("    | " + style(reveal(line), fg=_COLOURS.get(line[0])) for line in lines)
+    yield from (" " * indent + "| " + style(reveal(line), fg=_COLOURS.get(line[0])) for line in lines)

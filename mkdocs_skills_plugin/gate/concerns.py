@@ -9,8 +9,9 @@ from ..catalog import AgentOrSetup, Catalog, Scan
 from ..edits import Edit
 from ..rules import Finding, Rule, Severity
 from ..skills.skill import Skill
+from ..skills.unreadable import find_unreadable
 from ..text import series
-from ..tree import join
+from ..tree import Mode, ancestors, basename, join, parent, tidy
 
 _NUMBER_OR_QUOTE = re.compile(r"(`[^`]*`|“[^”]*”)|\d[\d,]*")
 _ONCE_A_SKILL = (Rule.NAME_CLASH, Rule.HARMLESS_NAMESAKE, Rule.NOT_LOADED)  # their wording lists paths or agents
@@ -31,7 +32,8 @@ class Concern:
 
     @property
     def text(self) -> str:
-        return f"{self.message} {self.fix}".strip()
+        """All that a reader is told of it."""
+        return f"{self.message} {f'Accepted: {self.accepted}' if self.accepted else self.fix}".strip()
 
 
 def skill_concerns(catalog: Catalog, scan: Scan, skill: Skill) -> Iterator[Concern]:
@@ -48,10 +50,28 @@ def skill_concerns(catalog: Catalog, scan: Scan, skill: Skill) -> Iterator[Conce
         )
 
 
-def source_concerns(scan: Scan) -> Iterator[Concern]:
-    """Those that belong to no skill."""
-    for finding in scan.shipping.findings():
-        yield _from_finding(finding, finding.file, _without_counts(finding.message), accepted=None)
+def source_concerns(catalog: Catalog, scan: Scan) -> dict[str, list[Concern]]:
+    """Those that belong to no skill, by file."""
+    found = [_from_finding(one, one.file, _without_counts(one.message), None) for one in scan.shipping.findings()]
+    by_file: dict[str, list[Concern]] = {}
+    for concern in (*found, *_dangling_links(catalog, scan)):
+        by_file.setdefault(concern.path, []).append(concern)
+    return by_file
+
+
+def _dangling_links(catalog: Catalog, scan: Scan) -> Iterator[Concern]:
+    """Where a gating agent looks for skills. A link into a submodule works once that is checked out."""
+    tree = scan.mount.tree
+    folders = [folder for agent in catalog.gating for folder in (*agent.folders, *agent.command_folders)]
+    for one in find_unreadable(tree, scan.mount.layout):
+        if one.kind != "dangling-link" or one.notice not in scan.notices:  # `exclude` takes the notice away
+            continue
+        target = tidy(join(parent(one.path), tree.link_target(one.path)))
+        if any(tree.nodes[path].mode == Mode.SUBMODULE for path in ancestors(target) if path in tree.nodes):
+            continue
+        is_read = any(f"/{folder}/" in f"/{one.path}/" or parent(folder) == basename(one.path) for folder in folders)
+        fix = "Point it, by a relative path, at a folder in the repository."
+        yield Concern(code="ignored", message=one.notice, fix=fix, path=one.path, words=("ignored",) if is_read else ())
 
 
 def verdict_concerns(catalog: Catalog, skill: Skill, verdicts: Mapping[AgentOrSetup, Verdict]) -> Iterator[Concern]:

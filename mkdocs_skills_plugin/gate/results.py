@@ -93,10 +93,7 @@ def catalog_results(catalog: Catalog, words: frozenset[str]) -> list[Result]:
     for scan in catalog.scans:
         for skill in scan.skills.values():
             results += judge(skill_concerns(catalog, scan, skill), words, scan, skill.name, skill.path)
-        by_file: dict[str, list[Concern]] = {}
-        for concern in source_concerns(scan):
-            by_file.setdefault(concern.path, []).append(concern)
-        for path, concerns in by_file.items():
+        for path, concerns in source_concerns(catalog, scan).items():
             results += judge(concerns, words, scan, path, path)
     return results
 

@@ -2,6 +2,7 @@
 
 from .build import build_review
 from .headline import headline
-from .model import Change, Flag, Review
+from .model import Change, FileChange, Growth, Move, Review, agents_of
+from .setups import AllSources
 
-__all__ = ["Change", "Flag", "Review", "build_review", "headline"]
+__all__ = ["AllSources", "Change", "FileChange", "Growth", "Move", "Review", "agents_of", "build_review", "headline"]

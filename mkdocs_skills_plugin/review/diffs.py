@@ -1,113 +1,101 @@
-"""Differences between two versions of a text, and of a skill's files."""
+"""What changed in a subject's files."""
 
-from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import takewhile
-from typing import NamedTuple
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
 
-from ..skills.skill import Skill
-from ..text import decode, is_binary
-from ..tree import Mode, Tree, basename
+from ..text import decode, is_binary, series
+from ..tree import Mode
+from .git_diff import Difference, git_diff
 from .model import FileChange
+from .pairing import Pair
+from .subject import File, Subject
 
-_MOST_COMPARED = 4_000_000  # pairs of lines or words: difflib takes quadratic time on some inputs
-_CONTEXT = 2
-
-
-class Content(NamedTuple):
-    data: bytes
-    is_executable: bool
+Files = dict[str, File]
+_LINE_ENDS = {"CRLF": rb"\r\n", "LF": rb"(?<!\r)\n", "CR": rb"\r(?!\n)"}
 
 
-class Version(NamedTuple):
-    """A skill, and the tree that it is in."""
-
-    tree: Tree
-    skill: Skill
-
-    def contents(self) -> dict[str, Content]:
-        """By name. The skill's own file has the empty name."""
-        paths = {"": self.skill.path} if self.skill.document.digest else {}
-        paths |= {file.name: file.path for file in self.skill.files}
-        return {
-            name: Content(self.tree.read(path), self.tree.nodes[path].mode == Mode.EXECUTABLE)
-            for name, path in paths.items()
-        }
-
-
-def line_diff(before: str, after: str) -> list[str]:
-    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
-    # The ends that are the same cost nothing to compare, so a small edit to a long file is still aligned.
-    start = max(_shared(old, new) - _CONTEXT, 0)
-    end = max(_shared(old[start:][::-1], new[start:][::-1]) - 2 * _CONTEXT, 0)
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if len(old) * len(new) > _MOST_COMPARED:
-        return [
-            f"@@ from line {start + 1}, too long to align @@",
-            *(f"-{line}" for line in old),
-            *(f"+{line}" for line in new),
-        ]
-    return list(_hunks(old, new, start))
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, old, new)))
-
-
-def _hunks(old: list[str], new: list[str], start: int) -> Iterator[str]:
-    for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
-        yield f"@@ line {start + hunk[0][3] + 1} @@"
-        for tag, old_from, old_to, new_from, new_to in hunk:
-            yield from ((" " if tag == "equal" else "-") + line for line in old[old_from:old_to])
-            yield from ("+" + line for line in new[new_from:new_to] if tag != "equal")
-
-
-def word_diff(before: str, after: str) -> list[tuple[str, str]]:
-    old, new = before.split(), after.split()
-    if len(old) * len(new) > _MOST_COMPARED:
-        return [("-", before), ("+", after)]
-    parts = []
-    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
-        removed, added = " ".join(old[old_from:old_to]), " ".join(new[new_from:new_to])
-        parts += [(" ", added)] if tag == "equal" else [("-", removed), ("+", added)]
-    return [part for part in parts if part[1]]
-
-
-def file_changes(before: Version | None, after: Version | None) -> list[FileChange]:
-    version = after or before
-    assert version
-    old, new = (side.contents() if side else {} for side in (before, after))
+def file_changes(pairs: Sequence[Pair]) -> list[list[FileChange]]:
+    """For each pair. All are compared at once, as starting git costs more than a diff does."""
+    differing = [_differing(before.files if before else {}, after.files if after else {}) for before, after in pairs]
+    found = git_diff([(_texts(old), _texts(new)) for old, new in differing])
     changes = []
-    for name in sorted(old.keys() | new.keys()):
-        label = name or basename(version.skill.path)
-        was, now = old.get(name), new.get(name)
-        if was and now and _plain(name, was) == _plain(name, now):
-            continue
-        sides = [side.data if side else b"" for side in (was, now)]
-        diff = []
-        if any(is_binary(name or ".md", data) for data in sides):
-            note = "A binary file."
-        elif max(map(len, sides)) > version.tree.limits.page_size:
-            note = "Too large to show."
-        else:
-            diff = line_diff(*map(decode, sides))
-            note = (
-                ""
-                if diff
-                else "Only its mode, line ends or byte order mark changed."
-                if was and now
-                else "An empty file."
-            )
-        changes.append(
-            FileChange(label, "modified" if was and now else "added" if now else "removed", diff, note, bool(name))
-        )
+    for (before, after), (old, new), differences in zip(pairs, differing, found, strict=True):
+        subject, seen = after or before, {one.new_name for one in differences}
+        assert subject
+        differences += (Difference(name, name, []) for name in new if name not in seen)  # in their bytes or mode only
+        files = (_change(subject, one, old, new) for one in differences)
+        changes.append(sorted(files, key=lambda file: (file.is_bundled, file.name)))
     return changes
 
 
-def _plain(name: str, content: Content) -> Content:
-    """A checkout may convert line ends, which is no change."""
-    return (
-        content
-        if is_binary(name or ".md", content.data)
-        else content._replace(data=content.data.replace(b"\r\n", b"\n"))
+def _differing(old: Files, new: Files) -> tuple[Files, Files]:
+    same = {name for name in old.keys() & new.keys() if _is_same(old[name], new[name])}
+    return {name: old[name] for name in old if name not in same}, {name: new[name] for name in new if name not in same}
+
+
+def _is_same(old: File, new: File) -> bool:
+    return old.node.mode == new.node.mode and old.has_content_of(new)
+
+
+def _texts(files: Files) -> dict[str, str]:
+    """A file that gets no diff stands as its digest, so that an exact rename is still found."""
+    return {
+        name: file.node.id or hashlib.sha256(file.read()).hexdigest()
+        if _why_no_diff(name, file)
+        else decode(file.read())
+        for name, file in files.items()
+    }
+
+
+def _why_no_diff(name: str, file: File) -> str:
+    if file.node.mode == Mode.SUBMODULE:
+        return f"A submodule{f', at commit {file.node.id[:7]}' if file.node.id else ''}."
+    if file.node.mode == Mode.LINK:
+        return "A link that leads nowhere, or out of the repository."
+    if not file.is_checked:
+        return "Listed only, as no agent is pointed at it."
+    if not file.is_readable or len(data := file.read()) > file.tree.limits.page_size:
+        return "Too large to show."
+    return "A binary file." if is_binary(name, data) else ""
+
+
+def _change(subject: Subject, difference: Difference, old: Files, new: Files) -> FileChange:
+    old_name, new_name, lines = difference
+    versions = [(name, files[name]) for name, files in ((old_name, old), (new_name, new)) if name is not None]
+    (first_name, first), (name, file) = versions[0], versions[-1]
+    why = next(filter(None, (_why_no_diff(*version) for version in reversed(versions))), "")
+    notes = [why] if why else []
+    if len(versions) == 2:
+        notes += _invisible_changes(first, file, is_text=not why, has_diff=bool(lines))
+    elif not why and not lines:
+        notes.append("An empty file.")
+    return FileChange(
+        name=name,
+        change="added"
+        if old_name is None
+        else "removed"
+        if new_name is None
+        else "modified"
+        if first_name == name
+        else "renamed",
+        path=file.path,
+        previous_name=old_name,
+        diff=[] if why else lines,
+        note=" ".join(notes),
+        is_bundled=not subject.is_own_file(file.path),
+        is_edited=len(versions) == 1 or not _is_same(first, file),
     )
+
+
+def _invisible_changes(old: File, new: File, is_text: bool, has_diff: bool) -> Iterator[str]:
+    """Those that a diff of the text does not show."""
+    if {old.node.mode, new.node.mode} == {Mode.FILE, Mode.EXECUTABLE}:
+        yield "It became executable." if new.node.mode == Mode.EXECUTABLE else "It is no longer executable."
+    if not is_text:
+        return
+    was, now = ([end for end, pattern in _LINE_ENDS.items() if re.search(pattern, file.read())] for file in (old, new))
+    if was and now and was != now:
+        yield f"Its line ends went from {series(was)} to {series(now)}."
+    elif not has_diff and not old.has_content_of(new):
+        yield "Only its byte order mark, some line ends, or bytes that are not UTF-8 changed."

@@ -1,77 +1,119 @@
 """What matters most about a change, in a few sentences. Names stand between backticks."""
 
-from ..text import count, one_line, series
-from .model import Change, Review
+from collections.abc import Iterator
+from typing import get_args
+
+from ..text import code_span, count, series
+from .flags import BRINGS
+from .model import Change, Move, Review
+from .subject import SubjectKind
 
 _NAMED = 10
-_BROUGHT = {
-    "hidden-text": "hidden text",
-    **dict.fromkeys(("hooks", "inline-command"), "commands that run by themselves"),
-    **dict.fromkeys(("script", "executable"), "scripts"),
-    "allowed-tools": "tools approved in advance",
-    "now-automatic": "use by the model unasked",
-    **dict.fromkeys(("symlink", "new-url"), "links"),
-    "not-reviewed": "content that could not be checked",
-}
+_ALL_CLEAR = "No skill changed, nor any command, plugin or agent's settings, nor a file that those link to or run."
 
 
 def headline(review: Review) -> list[str]:
+    paths, notable = review.unreviewed
     if review.is_empty:
-        return ["No skill changed, and no agent is told anything new."]
-    return [*_losses(review), *_edits(review), *_broken(review), *_reach(review)] or [
-        "What agents are told has changed, though no skill has."
-    ]
+        return [" ".join([_ALL_CLEAR, *_not_reviewed(list(dict.fromkeys([*notable, *paths])), max(len(notable), 3))])]
+    sentences = [*_losses(review), *_edits(review), *_broken(review), *_reach(review)]
+    if not sentences:
+        is_told = review.changes or review.announcements
+        sentences = [
+            "What agents are told has changed, though no skill has."
+            if is_told
+            else "Part of this change could not be reviewed."
+        ]
+    return [*sentences, *_not_reviewed(notable, _NAMED)]
+
+
+def _not_reviewed(paths: list[str], most: int) -> list[str]:
+    named = [code_span(path, 100) for path in paths]
+    return [f"Changed, but not reviewed: {series(named, min(most, _NAMED))}."] if paths else []
 
 
 def _names(changes: list[Change], most: int) -> str:
-    return series([f"`{one_line(change.skill.name, 64).replace('`', '')}`" for change in changes], most)
+    return series([code_span(change.subject.name, 64) for change in changes], most)
 
 
-def _losses(review: Review) -> list[str]:
+def _losses(review: Review) -> Iterator[str]:
     """One sentence for each thing that befalls skills whose author may not expect it, the losses first."""
-    groups: dict[tuple[bool, str, str, str], list[Change]] = {}
+    groups: dict[tuple[bool, str, str, str], list[tuple[Change, list[Move]]]] = {}
     for change in review.changes:
         for (before, after), moves in change.grouped_moves().items():
-            if (moves[0].is_loss and after not in ("hidden", "deferred")) or change.kind == "untouched":
+            is_grave = after in ("capped", "shadowed", "ignored")
+            if change.kind == "added":
+                moves = [move for move in moves if move.after and move.after.is_problem]
+            elif change.kind != "untouched" and (not moves[0].is_loss or after in ("hidden", "deferred")):
+                continue
+            if moves:
                 agents = series([move.who.title for move in moves])
-                groups.setdefault((after not in ("capped", "shadowed", "ignored"), before, after, agents), []).append(
-                    change
-                )
-    sentences = []
-    for (_, before, after, agents), changes in sorted(groups.items())[:3]:
-        untouched = sum(change.kind == "untouched" for change in changes)
-        some = f" ({untouched} of them not edited)" if untouched else ""
-        who = ", which nobody edited," if untouched == len(changes) else some
-        verb = "goes" if len(changes) == 1 else "go"
-        sentences.append(f"{_names(changes, _NAMED)}{who} {verb} from {before} to {after} in {agents}.")
-    return sentences
+                groups.setdefault((not is_grave, before, after, agents), []).append((change, moves))
+    told = sorted(groups.items())[:3]
+    for (_, before, after, agents), members in told:
+        yield f"{_befalls([change for change, _ in members], before, after)} in {agents}."
+    new_moves = [move for _, members in told for _, moves in members for move in moves]
+    if unsure := list(dict.fromkeys(move.who.title for move in new_moves if move.is_uncertain)):
+        yield f"That is uncertain in {series(unsure)}, where it rests on an assumption."
+    if any(move.is_swap for move in new_moves) and not any(move.is_worse for move in new_moves):
+        yield "No more skills lose out than before."
+
+
+def _befalls(changes: list[Change], before: str, after: str) -> str:
+    names, is_one = _names(changes, _NAMED), len(changes) == 1
+    if all(change.kind == "added" for change in changes):
+        return f"{names} {'is' if is_one else 'are'} new, and {after}"
+    if untouched := sum(change.kind == "untouched" for change in changes):
+        names += ", which nobody edited," if untouched == len(changes) else f" ({untouched} of them not edited)"
+    return f"{names} {'goes' if is_one else 'go'} from {before} to {after}"
 
 
 def _edits(review: Review) -> list[str]:
-    parts = []
-    for kind in ("skill", "command"):
-        for how in ("added", "removed", "renamed", "modified"):
-            if changes := [one for one in review.changes if one.kind == how and one.skill.kind == kind]:
-                names = f" ({_names(changes, 3)})" if len(changes) <= 3 else ""
-                if how == "renamed" and len(changes) == 1:
-                    names = (
-                        f" ({_names(changes, 1)}, now at `{one_line(changes[0].skill.place.replace('`', ''), 100)}`)"
-                    )
-                parts.append(f"{count(len(changes), kind)} {how}{names}")
-    others = f", among {count(review.other_files, 'other changed file')}" if review.other_files else ""
+    parts = [
+        f"{count(len(changes), changes[0].subject.noun)} {how}{_which(changes)}"
+        for kind in get_args(SubjectKind)
+        for how in ("added", "removed", "renamed", "modified")
+        if (changes := [one for one in review.changes if one.kind == how and one.subject.kind == kind])
+    ]
+    others = f", among {count(len(review.unreviewed.paths), 'other changed file')}" if review.unreviewed.paths else ""
     return [f"{series(parts)}{others}."] if parts else []
 
 
+def _which(changes: list[Change]) -> str:
+    if len(changes) > 3:
+        return ""
+    return f" ({series([_renaming(one) if one.kind == 'renamed' else _names([one], 1) for one in changes])})"
+
+
+def _renaming(change: Change) -> str:
+    assert change.before
+    old, new = change.before, change.subject
+    if old.name != new.name:
+        return f"{code_span(old.name, 64)} to {code_span(new.name, 64)}"
+    was, now = (code_span(one.skill.place if one.skill else one.path, 100) for one in (old, new))
+    return f"{code_span(new.name, 64)}, from {was} to {now}"
+
+
 def _broken(review: Review) -> list[str]:
-    """Problems that `_losses` has not told of."""
-    changes = [one for one in review.changes if one.problems and not any(move.is_loss for move in one.moves)]
+    """Problems other than the statuses that `_losses` has told of."""
+    changes = [
+        change
+        for change in review.changes
+        if any(not one.accepted and not _is_told(change, one.code) for one in change.problems)
+    ]
     return [f"New problems in {_names(changes, 3)}."] if changes else []
 
 
+def _is_told(change: Change, state: str) -> bool:
+    return any(move.states[1] == state and (move.is_loss or change.kind == "added") for move in change.moves)
+
+
 def _reach(review: Review) -> list[str]:
-    flagged = [
-        (change, _BROUGHT[flag.code]) for change in review.changes for flag in change.flags if flag.code in _BROUGHT
-    ]
-    changes, found = list(dict.fromkeys(change for change, _ in flagged)), {what for _, what in flagged}
-    kinds = [what for what in dict.fromkeys(_BROUGHT.values()) if what in found]
-    return [f"New in {_names(changes, 3)}: {series(kinds)}."] if changes else []
+    flagged = {
+        change: codes
+        for change in review.changes
+        if (codes := [flag.code for flag in change.flags if flag.code in BRINGS and not flag.accepted])
+    }
+    found = {code for codes in flagged.values() for code in codes}
+    kinds = list(dict.fromkeys(what for code, what in BRINGS.items() if code in found))
+    return [f"New in {_names(list(flagged), 3)}: {series(kinds)}."] if flagged else []

@@ -5,7 +5,7 @@ from collections import Counter
 from hypothesis import given
 from texts import made_of
 
-from mkdocs_skills_plugin.review.diffs import line_diff
+from mkdocs_skills_plugin.review.text_diffs import line_diff
 
 
 @given(made_of("a\n", "b\n", "c\n" * 6), made_of("a\n", "b\n", "c\n" * 6))

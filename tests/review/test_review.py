@@ -63,7 +63,9 @@ def test_no_skill_change_is_one_calm_line_whatever_was_wrong_before(repo, form):
 
     done = diff(repo, "--format", form, "--fail-on", "ignored,spec,hidden-text,unowned,added,reach")
 
-    assert (done.returncode, done.stdout) == (0, "No skill changed, and no agent is told anything new.\n")
+    assert (done.returncode, done.stdout.count("\n")) == (0, 1)
+    assert done.stdout.startswith("No skill changed")
+    assert done.stdout.endswith("not reviewed: `README.md`.\n")
 
 
 def test_an_edit_does_not_answer_for_old_faults(repo):

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ...catalog import Scan
 from ...catalog.copies import Member, drift
-from ...review.diffs import line_diff
+from ...review.text_diffs import line_diff
 from ...skills.lookalikes import SKILL_FILE
 from ...skills.skill import Skill
 from ...text import count, decode, is_binary

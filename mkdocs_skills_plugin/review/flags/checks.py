@@ -1,0 +1,57 @@
+"""Every check, in order. To add one, write a function, list it here, and give its code a row in `BRINGS`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...gate import Concern
+from ...text import code_span, series
+from . import files, plugins, settings, skills
+from .flag import Comparison, Flag
+
+_CHECKS = (
+    files.scripts,
+    skills.commands,
+    skills.allowed_tools,
+    skills.now_automatic,
+    plugins.components,
+    plugins.subagent_tools,
+    plugins.sources,
+    settings.grants,
+    files.symlinks,
+    files.new_urls,
+    files.hidden_text,
+    files.not_reviewed,
+    skills.unowned,
+)
+_MOST_OF_A_KIND = 50  # in one file
+
+
+def flags_for(comparison: Comparison, publish_files: bool) -> Iterator[Concern]:
+    subject, seen = comparison.after, Counter[tuple[str, str]]()
+    names = {file.path: name for name, file in subject.files.items()}
+    for flag in (flag for check in _CHECKS for flag in check(comparison)):
+        seen[flag.code, flag.path] += 1
+        if seen[flag.code, flag.path] > _MOST_OF_A_KIND:
+            continue
+        is_quoted = flag.quotes and (publish_files or subject.is_own_file(flag.path))
+        quotes = [code_span(quote, 400) for quote in flag.quotes]
+        yield Concern(
+            code=flag.code,
+            message=f"{flag.message}: {series(quotes, 12)}." if is_quoted else f"{flag.message}.",
+            path=flag.path,
+            line=flag.line,
+            words=_words(flag),
+            accepted=_accepted(comparison, flag),
+            key=" ".join([names.get(flag.path, flag.path), *flag.quotes]),
+        )
+
+
+def _words(flag: Flag) -> tuple[str, ...]:
+    """Hidden text is a finding too, and a warning."""
+    return (*flag.words, *(["warning"] if flag.code == "hidden-text" else [])) if flag.gates else ()
+
+
+def _accepted(comparison: Comparison, flag: Flag) -> str | None:
+    """A flag with two words needs both accepted."""
+    skill = comparison.after.skill
+    return skill.accepted(*flag.words) if skill and all(map(skill.accepted, flag.words)) else None

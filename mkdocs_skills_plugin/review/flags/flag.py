@@ -1,0 +1,71 @@
+"""A flag, and what a check may look at."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..model import FileChange, Move
+from ..side import Side
+from ..subject import Subject
+
+# By a flag's code, the gravest first: what a headline calls it.
+BRINGS = {
+    "hidden-text": "hidden text",
+    "hooks": "commands that run by themselves",
+    "inline-command": "commands that run by themselves",
+    "server": "servers",
+    "settings": "hooks, permissions or other settings that give reach",
+    "plugin-source": "sources of plugins",
+    "executable": "scripts",
+    "script": "scripts",
+    "allowed-tools": "tools approved in advance",
+    "subagent": "subagents",
+    "now-automatic": "use by the model unasked",
+    "symlink": "links",
+    "new-url": "links",
+    "not-reviewed": "content that could not be checked",
+}
+
+
+class Flag(NamedTuple):
+    code: str
+    message: str  # with no full stop
+    path: str
+    line: int = 1
+    quotes: tuple[str, ...] = ()  # the file's own text, kept apart because it may not be published
+    gates: bool = True
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        if self.code == "not-reviewed":
+            return "reach", "hidden-text"  # it may hold anything
+        return (self.code,) if self.code in ("hidden-text", "unowned") else ("reach",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    base: Side
+    head: Side
+    before: Subject | None
+    after: Subject
+    files: list[FileChange]
+    moves: list[Move]
+    is_edited: bool
+    is_newly_loaded: bool
+
+    @property
+    def known(self) -> Subject | None:
+        """What no agent loaded may never have been looked at, so all of it is new."""
+        return None if self.is_newly_loaded else self.before
+
+    @property
+    def checked(self) -> list[FileChange]:
+        """The new and changed files that an agent may read or run."""
+        return [file for file in self.files if file.change != "removed" and self.after.files[file.name].is_checked]
+
+
+def line_of(text: str, *parts: str) -> int:
+    """Where the last of some strings stands, each sought after the one before. One that is missing is passed over."""
+    offset = 0
+    for part in parts:
+        offset = max(offset, text.find(part, offset))
+    return text.count("\n", 0, offset) + 1

@@ -1,0 +1,33 @@
+"""The check on an agent's settings file."""
+
+import re
+from collections.abc import Iterator
+
+from ...text import code_span, decode
+from ..grants import grants_in
+from .flag import Comparison, Flag, line_of
+
+
+def grants(comparison: Comparison) -> Iterator[Flag]:
+    """Adding a restriction, or dropping a permission, is no reach."""
+    path, declared = comparison.after.path, comparison.head.settings.get(comparison.after.path)
+    if comparison.after.kind != "settings" or not declared or not comparison.files:
+        return
+    [file] = comparison.after.files.values()
+    old, new = (grants_in(side.tree, path, declared) for side in (comparison.base, comparison.head))
+    if new is None:
+        if file.is_readable:
+            yield Flag("not-reviewed", f"{code_span(path)} could not be checked: its syntax is not valid", file.path)
+        return
+    text, had, has = decode(file.read()), set(old or ()), set(new)
+    for grant in new:
+        if grant not in had and not grant.surely_restricts:
+            longest = max(re.split(r'["\\]', grant.value), key=len)
+            line = line_of(text, *grant.keys, longest)
+            yield Flag("settings", f"New in {code_span(grant.keys[0])}", file.path, line, (str(grant),))
+    for grant in old or ():
+        if grant not in has and grant.may_restrict:
+            line = comparison.files[0].first_line
+            yield Flag(
+                "settings", f"A restriction is gone from {code_span(grant.keys[0])}", file.path, line, (str(grant),)
+            )

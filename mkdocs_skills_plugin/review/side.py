@@ -1,0 +1,60 @@
+"""One source, at the base or at the head."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..agents import AGENTS, Status, Verdict
+from ..agents.agent import SettingsFile
+from ..catalog import AgentOrSetup, Catalog, Scan
+from ..gate import Concern, source_concerns
+from ..skills.plugins import Plugin
+from ..skills.skill import Skill
+from ..tree import Tree, join, parent
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    catalog: Catalog
+    scan: Scan
+
+    @property
+    def tree(self) -> Tree:
+        return self.scan.mount.tree
+
+    def verdicts(self, skill: Skill | None) -> dict[AgentOrSetup, Verdict]:
+        return self.catalog.all_verdicts(self.scan, skill) if skill else {}
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        """`exclude` cannot take a skill out of a review while an agent is told of it here."""
+        loaded = [
+            skill
+            for skill in self.scan.excluded.values()
+            if any(one.status != Status.IGNORED and not one.once_installed for one in self.verdicts(skill).values())
+        ]
+        return [*self.scan.skills.values(), *loaded]
+
+    @cached_property
+    def plugins(self) -> list[Plugin]:
+        """One is left out only if `exclude` matches every file that declares it."""
+        return [
+            plugin
+            for plugin in self.scan.mount.plugins
+            if not all(self.scan.is_excluded(path) for path, _ in plugin.declarations)
+        ]
+
+    @cached_property
+    def settings(self) -> dict[str, list[SettingsFile]]:
+        """The settings files at any depth, as each agent that reads them declares them. Unchosen agents count too."""
+        tree, found = self.tree, dict[str, list[SettingsFile]]()
+        for file in (file for agent in AGENTS.values() for file in agent.settings):
+            for folder in dict.fromkeys(map(parent, tree.named([file.path.split("/")[0]]))):
+                path = join(folder, file.path)
+                if (tree.file(path) or tree.is_link(path)) and not (folder and self.scan.is_excluded(path)):
+                    found.setdefault(path, []).append(file)
+        return found
+
+    @cached_property
+    def concerns(self) -> dict[str, list[Concern]]:
+        """Those that belong to no skill, by file."""
+        return source_concerns(self.catalog, self.scan)
