@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from ..agents import AGENTS, layout
 from ..limits import OverLimit
@@ -11,29 +12,37 @@ from ..skills.lookalikes import candidates
 from ..skills.owners import PLACES
 from ..skills.plugins import Plugins
 from ..sources import Snapshot
-from ..tree import Mode, Node, basename, join
+from ..tree import Mode, Node, Tree, basename, join, parent
 
 
 def needed(snapshot: Snapshot) -> Iterator[Iterable[Node]]:
     """In two rounds: links and manifests decide which other files belong to a skill."""
     names = {basename(file) for file in layout().manifests + layout().marketplaces}
-    yield (
-        node for path, node in snapshot.repository.nodes.items() if node.mode == Mode.LINK or basename(path) in names
-    )
+    whole = snapshot.repository
+    nodes = filter(None, map(whole.nodes.get, [*whole.links_and_submodules(), *whole.named(names)]))
+    yield (node for node in nodes if node.mode != Mode.SUBMODULE)
     yield _contents(snapshot)
 
 
 def _contents(snapshot: Snapshot) -> Iterator[Node]:
     tree, places = snapshot.tree, layout()
-    yield from snapshot.repository.files(join(top, place) for top in (snapshot.root, "") for place in PLACES)
+    yield from snapshot.repository.files(PLACES)
     yield from tree.files([LOCK_FILE])
     settings = [file.path for agent in AGENTS.values() for file in agent.settings]
     at_any_depth = [*places.marketplaces, *places.manifests, *settings]
     tops = {file.split("/")[0] for file in at_any_depth}
-    for folder, names in tree.folders.items():
-        if tops.intersection(names):
-            yield from tree.files(join(folder, file) for file in at_any_depth)
-    for lookalike in candidates(tree, places, Plugins(tree, places)):
+    for folder in set(map(parent, tree.named(tops))):
+        yield from tree.files(path for file in at_any_depth for path in _matching(tree, folder, file))
+    plugins = Plugins(tree, places)
+    for plugin in plugins:
+        yield from tree.files(plugin.component_files)
+    for lookalike in candidates(tree, places, plugins):
         yield from tree.files([lookalike.path])
         with suppress(OverLimit):
             yield from tree.files(bundled_paths(tree, places, lookalike))
+
+
+def _matching(tree: Tree, project: str, file: str) -> Iterator[str]:
+    """The last name of an agent's settings file may hold `*`."""
+    folder = join(project, parent(file))
+    return (join(folder, name) for name in tree.names(folder) if fnmatchcase(name, basename(file)))

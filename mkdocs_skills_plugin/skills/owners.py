@@ -1,48 +1,43 @@
-"""Who owns a path, by CODEOWNERS."""
+"""Who owns a path, by the CODEOWNERS file that the repository's host reads."""
 
 import re
 from contextlib import suppress
-
-from codeowners import CodeOwners
+from functools import lru_cache
+from urllib.parse import urlsplit
 
 from ..limits import OverLimit
 from ..text import decode
 from ..tree import Tree, join
+from .codeowners import OwnerRules, github_rules, gitlab_rules
 
-PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_MOST_WILDCARDS, _MOST_IN_A_NAME = 4, 2  # each pattern becomes a backtracking regular expression
+_GITHUB_ONLY, _GITLAB_ONLY = ".github/CODEOWNERS", ".gitlab/CODEOWNERS"
+PLACES = (_GITHUB_ONLY, "CODEOWNERS", "docs/CODEOWNERS", _GITLAB_ONLY)  # the first that is there counts
 
 
 class Owners:
-    """The file of the source's root if it has one, else that of the whole repository."""
+    """Paths are from a source's `root`. `web` is the repository's page on its host."""
 
-    def __init__(self, repository: Tree, root: str) -> None:
-        found = [(top, join(top, place)) for top in (root, "") for place in PLACES if repository.file(join(top, place))]
-        top, self.file = found[0] if found else ("", PLACES[0])
-        self._prefix = "" if top else root
-        self._rules = CodeOwners("")
-        with suppress(OverLimit):
-            if found:
-                self._rules = CodeOwners("\n".join(filter(_is_usable, _lines(repository.read(self.file)))))
+    def __init__(self, repository: Tree, root: str, web: str | None = None) -> None:
+        host = urlsplit(web or "").hostname or ""
+        places = PLACES[1:] if "gitlab" in host else PLACES
+        is_gitlab = "gitlab" in host or ("github" not in host and ".gitlab-ci.yml" in repository.nodes)
+        self.file = next(filter(repository.file, places), _GITLAB_ONLY if is_gitlab else _GITHUB_ONLY)
+        self._is_gitlab = self.file == _GITLAB_ONLY or (is_gitlab and self.file != _GITHUB_ONLY)
+        self._root, self._rules = root, OwnerRules([])
+        with suppress(FileNotFoundError, OverLimit):
+            self._rules = _compiled(repository.read(self.file), self._is_gitlab)
 
     def of(self, path: str) -> tuple[str, ...]:
-        return tuple(owner for _, owner in self._rules.of(join(self._prefix, path)))
+        return self._rules.of(join(self._root, path))
 
     def line_for(self, path: str) -> str:
-        """The rule that would give a file or folder an owner."""
-        pattern = join(self._prefix, path).replace(" ", "\\ ")
-        return f"/{pattern} @your-team" if pattern else "* @your-team"
+        """The rule that would give a folder, or a Markdown file, an owner."""
+        pattern = re.sub(r"([ *?\[\\])", r"\\\1", join(self._root, path))
+        ending = "/" if self._is_gitlab and not pattern.lower().endswith(".md") else ""
+        return f"/{pattern}{ending} @your-team" if pattern else "* @your-team"
 
 
-def _lines(data: bytes) -> list[str]:
-    return [re.split(r"(?:^|\s)#", line)[0].strip() for line in decode(data).split("\n")]
-
-
-def _is_usable(line: str) -> bool:
-    """A host skips a line that it cannot read, and so do we."""
-    try:
-        CodeOwners(line)
-    except (ValueError, IndexError, re.error):
-        return False
-    wildcards = [len(re.findall(r"\*+", part)) for part in line.split("/")]
-    return sum(wildcards) <= _MOST_WILDCARDS and max(wildcards) <= _MOST_IN_A_NAME
+@lru_cache(maxsize=16)  # most refs have the same file
+def _compiled(data: bytes, is_gitlab: bool) -> OwnerRules:
+    read = gitlab_rules if is_gitlab else github_rules
+    return OwnerRules(list(read(decode(data))))
