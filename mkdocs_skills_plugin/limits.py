@@ -15,6 +15,8 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     front_matter_size: Positive = 65_536  # characters, with aliases expanded
     front_matter_depth: Annotated[int, msgspec.Meta(gt=0, le=100)] = 32
     link_depth: Positive = 40  # symbolic links followed in one path
+    tree_entries: Positive = 1_000_000  # files and folders of a repository at one ref
+    refs: Positive = 500  # that one source's `refs` match
     fetch_seconds: Positive = 300
 
 

@@ -17,9 +17,11 @@ class GitServer(ThreadingHTTPServer):
     filters = True
     stall_at = None  # the answer to a request that holds these bytes stops halfway
 
-    def __init__(self, folder):
+    def __init__(self, folder, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.folder, self.url = folder, f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.logins, self.requests = [], []
         self.stalled, self.hung_up = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -29,9 +29,12 @@ class Source(Options, frozen=True):
     exclude: tuple[Text, ...] = ()
     root: str = ""
     library: tuple[Text, ...] = ("/skills/", "/SKILL.md")  # .gitignore lines: skills that are meant to be installed
+    file_url: Text | None = None  # the form of a link to a file on the host, with {commit} and {path}
 
     def __post_init__(self) -> None:
         _require_inside(self.root, "root", "the repository")
+        if self.file_url and not re.match(r"https?://[^/@]+/.*\{path\}", self.file_url):
+            raise ValueError("file_url must be like https://git.example.com/tea/blob/{commit}/{path}, with no login")
 
 
 class MountOption(Options, frozen=True):
@@ -117,5 +120,5 @@ class Settings(Options, frozen=True):
 
 
 def _require_inside(path: str, option: str, place: str) -> None:
-    if tidy(path).split("/")[0] == ".." or path.startswith("/") or "\\" in path:
-        raise ValueError(f"{option} must be a relative path inside {place}")
+    if tidy(path).split("/")[0] == ".." or re.match("/|[A-Za-z]:/", path) or "\\" in path:
+        raise ValueError(f"{option} must be a relative path inside {place}, with / between its folders")

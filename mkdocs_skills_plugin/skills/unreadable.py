@@ -43,8 +43,3 @@ def find_unreadable(tree: Tree, layout: Layout) -> Iterator[Unreadable]:
                 yield Unreadable(path, "dangling-link", is_agents)
             elif real in tree.nodes and not tree.file(real):
                 yield Unreadable(path, "link-to-submodule", is_agents, tree.nodes[real].id)
-
-
-def unreadable_places(tree: Tree, layout: Layout) -> Iterator[tuple[str, str]]:
-    """A path, and the rest of a sentence."""
-    return ((one.path, _MESSAGES[one.kind]) for one in find_unreadable(tree, layout))

@@ -7,17 +7,22 @@ from pathlib import Path
 from ..limits import Limits
 from ..tree import Tree
 from . import refs
+from .commits import Commits
+from .git import Git
 from .index import staged_nodes
 from .local import locate
+from .objects import Objects
 
 
 @contextmanager
 def committed_tree(folder: Path, revision: str | None) -> Iterator[tuple[Tree, str] | None]:
     """At a revision or, with none, as staged; and the folder's path in it. None outside git, or before any commit."""
-    local = locate(folder.resolve())
-    if not local.git or (revision == "HEAD" and not local.git.commit("HEAD")):
+    location, prefix = locate(folder.resolve())
+    git, limits = Git(location.top), Limits()
+    if not location.is_git or (revision == "HEAD" and not git.commit("HEAD")):
         yield None
         return
-    with closing(local.git) as git:
-        nodes = git.nodes(refs.resolve(git, (revision,))[0].commit) if revision else staged_nodes(git, local.top)
-        yield Tree(nodes, git, Limits()), local.prefix
+    with closing(Objects(git)) as objects:
+        commits = Commits(objects, limits)
+        nodes = commits.nodes(refs.resolve(git, (revision,))[0].commit) if revision else staged_nodes(git, commits)
+        yield Tree(nodes, objects, limits), prefix

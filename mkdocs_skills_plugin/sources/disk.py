@@ -1,105 +1,101 @@
-"""A folder as it is on disk: tracked files, and untracked ones that git does not ignore."""
+"""The store of a working tree."""
 
 import hashlib
 import os
-import stat
-from collections.abc import Sequence
-from functools import cache
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..errors import SkillsError
-from ..tree import Mode, Node, is_within, parent
-from .git import KEPT_BYTES, Git
+from ..tree import Mode, Node
+from .objects import KEPT_BYTES, Objects
+from .working_tree import Listing
+
+_QUICKER_TO_ASK = 50_000  # a file of more bytes takes longer to hash than git takes to answer
 
 
 class Disk:
-    """The store of a working tree."""
-
-    def __init__(self, top: Path, committed: Git | None = None) -> None:
-        """With `committed`, unchanged files come from git, untouched by line end conversion or a sparse checkout."""
-        self._top, self._committed = str(top), committed
+    def __init__(self, top: Path, listing: Listing, objects: Objects | None, as_committed: bool) -> None:
+        """What a sparse checkout leaves out comes from git, and with `as_committed`, so does every unchanged file."""
+        self._top, self._listing, self._objects, self._as_committed = top, listing, objects, as_committed
         self._sizes: dict[str, int] = {}
         self._blobs: dict[str, bytes] = {}
-
-    def nodes(self, git: Git | None, outputs: Sequence[Path]) -> dict[str, Node]:
-        """`outputs` are folders that the build writes, which must not be read back as skills."""
-        top = Path(self._top)
-        skipped = [path.relative_to(top).as_posix() for path in outputs if top in path.parents]
-
-        @cache
-        def is_plain(folder: str) -> bool:
-            # A tracked folder that has since become a link would lead out of the repository.
-            return os.path.realpath(top / folder) == str(top / folder) and not any(
-                is_within(folder, output) for output in skipped
-            )
-
-        listed, lacking = _listed(git) if git else _listed_outside_git(top)
-        found = (self._as_it_is(node, lacking) for node in listed if is_plain(parent(node.location)))
-        return {node.location: node for node in found if node}
-
-    def _as_it_is(self, node: Node, lacking: set[str]) -> Node | None:
-        if node.mode == Mode.SUBMODULE or (self._committed and node.id):
-            return node
-        try:
-            facts = os.lstat(f"{self._top}/{node.location}")
-        except OSError:
-            return None  # tracked, but deleted
-        self._sizes[node.location] = facts.st_size
-        if stat.S_ISLNK(facts.st_mode):
-            return node._replace(mode=Mode.LINK)
-        if not stat.S_ISREG(facts.st_mode):
-            return None
-        if node.mode == Mode.LINK and (node.id or "core.symlinks" in lacking):
-            return node  # checked out as a file that holds its target
-        if "core.filemode" in lacking:
-            return node if node.mode == Mode.EXECUTABLE else node._replace(mode=Mode.FILE)
-        return node._replace(mode=Mode.EXECUTABLE if facts.st_mode & stat.S_IXUSR else Mode.FILE)
+        self._digests: dict[str, str] = {}
 
     def size(self, node: Node) -> int:
-        return self._committed.size(node) if self._committed and node.id else self._sizes[node.location]
+        if objects := self._holder(node):
+            return objects.size(node)
+        if node.location not in self._sizes:
+            with self._opening(node) as path:
+                self._sizes[node.location] = os.lstat(path).st_size
+        return self._sizes[node.location]
 
     def read(self, node: Node) -> bytes:
-        if self._committed and node.id:
-            return self._committed.read(node)
+        if objects := self._holder(node):
+            return objects.read(node)
         if node.location in self._blobs:
             return self._blobs[node.location]
-        path = Path(self._top, node.location)
-        try:
-            data = os.fsencode(os.readlink(path)) if path.is_symlink() else path.read_bytes()
-        except OSError as error:
-            raise SkillsError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+        with self._opening(node) as path:
+            if node.mode == Mode.LINK and os.path.islink(path):
+                data = os.fsencode(os.readlink(path).replace(os.sep, "/"))
+            else:
+                with open(path, "rb") as file:
+                    data = file.read()
+        if self._as_committed and b"\r\n" in data and self._is_stored_with_lf(node):
+            data = data.replace(b"\r\n", b"\n")
         if len(data) <= KEPT_BYTES:
             self._blobs[node.location] = data
         return data
 
     def digest(self, node: Node) -> str:
-        if self._committed and node.id:
-            return node.id
-        data = self.read(node)
-        return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()  # as git would name it
+        if node.location not in self._digests:
+            self._digests[node.location] = (
+                node.id if self._holder(node) or self._is_its_blob(node) else self._hash(node)
+            )
+        return self._digests[node.location]
 
+    def _hash(self, node: Node) -> str:
+        """As git would name it."""
+        data, is_sha256 = self.read(node), len(self._listing.head or "") == 64
+        return hashlib.new("sha256" if is_sha256 else "sha1", b"blob %d\0%b" % (len(data), data)).hexdigest()
 
-def _listed(git: Git) -> tuple[list[Node], set[str]]:
-    """The files, and what git knows this file system to lack: `core.symlinks`, `core.filemode`."""
-    modified = set(git.run("ls-files", "-z", "--modified").split("\0"))
-    if head := git.commit("HEAD"):
-        modified.update(git.run("diff-index", "-z", "--cached", "--name-only", head, "--").split("\0"))
-    nodes = []
-    for row in git.run("ls-files", "-z", "--stage").split("\0")[:-1]:
-        facts, _, path = row.partition("\t")
-        mode, id_, _ = facts.split()
-        nodes.append(Node(Mode(mode), id_ if head and path not in modified else "", path))
-    for path in git.run("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
-        # Git does not enter another repository, and lists it with a final slash.
-        nodes.append(Node(Mode.SUBMODULE if path.endswith("/") else Mode.FILE, "", path.rstrip("/")))
-    config = git.ask("config", "--type=bool", "--get-regexp", r"^core\.(symlinks|filemode)$") or ""
-    return nodes, {key for key, value in dict(map(str.split, config.splitlines())).items() if value == "false"}
+    def _holder(self, node: Node) -> Objects | None:
+        is_from_git = node.id and (self._as_committed or node.location in self._listing.absent)
+        return self._objects if is_from_git else None
 
+    def _is_its_blob(self, node: Node) -> bool:
+        """Git calls a file unchanged even if it converted it. Converting line ends always changes the size."""
+        if not self._objects or not node.id or self.size(node) < _QUICKER_TO_ASK:
+            return False
+        is_doubtful = node.location in self._listing.unchecked or node.location in self._filtered
+        return not is_doubtful and self._objects.size(node) == self.size(node)
 
-def _listed_outside_git(top: Path) -> tuple[list[Node], set[str]]:
-    """An empty repository borrows the folder, so that its .gitignore files still hold."""
-    with TemporaryDirectory() as empty:
-        git = Git(top, GIT_DIR=empty, GIT_WORK_TREE=str(top))
-        git.run("init", "--quiet", "--template=")
-        return _listed(git)
+    def _is_stored_with_lf(self, node: Node) -> bool:
+        """Whether `git add` would convert this file's line ends."""
+        assert self._objects
+        git = self._objects.git
+        facts = git.run("ls-files", "-z", "--eol", "--cached", "--others", "--", node.location).partition("\t")[0]
+        stored, on_disk, attribute = (fact.strip() for fact in re.split("i/|w/|attr/", facts or "i/w/attr/")[1:])
+        if attribute and not attribute.startswith("text=auto"):
+            return attribute != "-text"
+        is_automatic = attribute or (git.ask("config", "core.autocrlf") or "").lower() in ("true", "input")
+        return bool(is_automatic) and on_disk != "-text" and stored not in ("crlf", "mixed")
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        """The files that git converts in some other way."""
+        assert self._objects
+        plain = ":(exclude,attr:!filter !ident !working-tree-encoding)"
+        rows = self._objects.git.run("ls-files", "-z", "--", plain, environment={"GIT_LITERAL_PATHSPECS": "0"})
+        return set(rows.split("\0"))
+
+    @contextmanager
+    def _opening(self, node: Node) -> Iterator[str]:
+        path = f"{self._top}/{node.location}"
+        try:
+            yield path
+        except OSError as error:
+            remedy = " Check its permissions." if isinstance(error, PermissionError) else ""
+            raise SkillsError(f"{path} cannot be read: {error.strerror}.{remedy}") from None

@@ -79,11 +79,3 @@ def _log(git: Git, head: str, root: str, scopes: list[str]) -> Iterator[Touch]:
             *_, blob, status = row.split()
             if (path := next(rows)).startswith(prefix):
                 yield Touch(commit, status, path.removeprefix(prefix), blob)
-
-
-LastChange = Commit
-
-
-def last_changes(git: Git, commit: str, paths: Collection[str]) -> dict[str, Commit]:
-    history = History(git, commit, "", paths)
-    return {path: change for path in paths if (change := history.last_change(path))}

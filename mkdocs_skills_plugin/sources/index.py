@@ -5,15 +5,16 @@ from pathlib import Path
 
 from ..errors import SkillsError
 from ..tree import Mode, Node
+from .commits import Commits
 from .git import Git
 
 
-def staged_nodes(git: Git, top: Path) -> dict[str, Node]:
+def staged_nodes(git: Git, commits: Commits) -> dict[str, Node]:
     head = git.commit("HEAD")
-    nodes = git.nodes(head) if head else {}
+    nodes = dict(commits.nodes(head)) if head else {}
     base = head or git.run("hash-object", "-t", "tree", "--stdin").strip()
     arguments = ("diff-index", "-z", "--cached", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none")
-    rows = git.run(*arguments, base, "--", environment=_hook_s_index(git, top)).split("\0")
+    rows = git.run(*arguments, base, "--", environment=_index_of_hook(git)).split("\0")
     for facts, path in zip(rows[::2], rows[1::2], strict=False):
         _, mode, _, id_, status = facts.split()
         if status == "U":
@@ -25,10 +26,10 @@ def staged_nodes(git: Git, top: Path) -> dict[str, Node]:
     return nodes
 
 
-def _hook_s_index(git: Git, top: Path) -> dict[str, str]:
+def _index_of_hook(git: Git) -> dict[str, str]:
     """`git commit -a` and `git commit FILE` stage into an index of their own, and name it to the hook."""
     if named := os.environ.get("GIT_INDEX_FILE"):
-        index = (top / named).resolve()
+        index = (git.folder / named).resolve()
         own = Path(git.run("rev-parse", "--absolute-git-dir").removesuffix("\n")).resolve()
         if index.parent == own or not (index.parent / "HEAD").exists():  # else it is another repository's
             return {"GIT_INDEX_FILE": str(index)}

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..errors import SkillsError, suggest
+from ..limits import Limits
 from .git import Git
 
 
@@ -12,6 +13,16 @@ class Ref(NamedTuple):
     name: str
     commit: str
     is_branch: bool = False
+
+
+def chosen(git: Git, patterns: tuple[str, ...], limits: Limits) -> list[Ref]:
+    """Those that a source's `refs` name, or else the default branch."""
+    found = resolve(git, patterns) if patterns else [_default(git)]
+    if len(found) > limits.refs:
+        raise SkillsError(
+            f"`refs` matches {len(found):,} refs, and the limit is {limits.refs:,}. Name fewer, or raise `limits.refs`."
+        )
+    return found
 
 
 def resolve(git: Git, patterns: tuple[str, ...]) -> list[Ref]:
@@ -26,7 +37,7 @@ def resolve(git: Git, patterns: tuple[str, ...]) -> list[Ref]:
     return list(found.values())
 
 
-def default(git: Git) -> Ref:
+def _default(git: Git) -> Ref:
     if not (commit := git.commit("HEAD")):
         raise _missing(git, "there is no default branch, so it needs `refs`", "main", _listing(git))
     branch = git.ask("symbolic-ref", "HEAD")

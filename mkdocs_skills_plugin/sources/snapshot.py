@@ -8,8 +8,9 @@ from pathlib import Path
 from ..config import Source
 from ..tree import Tree, join
 from .git import Git
-from .history import LastChange, last_changes
-from .urls import Address, file_url
+from .hosts import file_url, file_url_form
+from .urls import Address
+from .working_tree import list_ignored
 
 ON_DISK = "working-tree"  # stands where a ref would
 STAGED = "staged"
@@ -36,7 +37,8 @@ class Snapshot:
         return self.address.web if self.address else None
 
     def host_url(self, path: str) -> str | None:
-        return file_url(self.web, self.commit, join(self.root, path)) if self.web and self.commit else None
+        form = self.options.file_url or (self.web and file_url_form(self.web))
+        return file_url(form, self.commit, join(self.root, path)) if form and self.commit else None
 
     def is_committed(self, path: str) -> bool:
         """Whether the commit holds this file, or every file in this folder, as it now is."""
@@ -45,14 +47,8 @@ class Snapshot:
 
     def ignored(self, places: Collection[str]) -> list[str]:
         """The files on disk, at or below these paths, that git ignores and that the tree therefore lacks."""
-        if not self.git or not self.folder:
+        if not self.folder:
             return []
-        paths = (join(self.root, place) for place in places)
-        found = self.git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths)
-        return [path[len(self.root) :].strip("/") for path in found.split("\0")[:-1]]
-
-    def last_changes(self, paths: Collection[str]) -> dict[str, LastChange]:
-        if not self.git or not self.commit:
-            return {}
-        whole = {join(self.root, path): path for path in paths}
-        return {whole[path]: change for path, change in last_changes(self.git, self.commit, whole).items()}
+        top = self.folder.parents[self.root.count("/")] if self.root else self.folder
+        found = list_ignored(top, self.git, [join(self.root, place) for place in places])
+        return [path[len(self.root) :].strip("/") for path in found]

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from ..errors import SkillsError
+from . import hosts
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<login>[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)", re.S)
 _SCP = re.compile(r"(?:[^/@:]+@)?(?P<host>[^/@:\\]{2,}):(?P<path>.+)", re.S)
@@ -44,16 +45,8 @@ def parse(repo: str) -> Address:
         )
     if "@" in path:  # the rest of a password that holds a slash, or that has no https:// before it
         raise SkillsError("`repo` has an @ in its path. Write that as %40, and give a token by `token_env`.")
-    page = path.strip("/").removesuffix(".git")
     user, _, password = (match.groupdict().get("login") or "").partition(":")
+    web = hosts.web_page(scheme, host, path)
     if scheme.startswith("http"):
-        return Address(f"{scheme}://{host}{path}", f"{scheme}://{host}/{page}", unquote(user), unquote(password))
-    url = f"{scheme}://{user}@{host}{path}" if password else repo
-    return Address(url, f"https://{re.sub(r':[0-9]+$', '', host)}/{page}")
-
-
-def file_url(web: str, commit: str, path: str) -> str:
-    """GitHub's form, which GitLab also takes, unless the host is known to differ."""
-    host = web.split("/")[2]
-    way = "src" if "bitbucket" in host else "src/commit" if re.search("codeberg|gitea|forgejo", host) else "blob"
-    return f"{web}/{way}/{commit}/{quote(path, errors='surrogateescape')}"
+        return Address(f"{scheme}://{host}{path}", web, unquote(user), unquote(password))
+    return Address(f"{scheme}://{user}@{host}{path}" if password else repo, web)

@@ -1,109 +1,13 @@
-"""Sources that are URLs: what is fetched, where a token goes, and how the cache recovers."""
+"""Sources that are URLs: what is fetched, and where a token goes."""
 
-import os
 import shutil
-import signal
-import subprocess
-import sys
-from datetime import UTC, datetime
 
 import cases
 import pytest
-import yaml
-from git_server import GitServer
-from support import Link, catalog, command, commit, git, skill, skills, write
+from remote_support import TOKEN, clone_in, names, posix, start_scan
+from support import Link, catalog, commit, git, skill, skills, write
 
-from mkdocs_skills_plugin.catalog import needed
-from mkdocs_skills_plugin.config import Settings, Source
 from mkdocs_skills_plugin.errors import SkillsError
-from mkdocs_skills_plugin.sources import Sources
-
-TOKEN = "s3cret-value"
-posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and shell scripts")
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("TEAM_TOKEN", TOKEN)
-    for name in ("GIT_ASKPASS", "SSH_ASKPASS"):
-        monkeypatch.delenv(name, raising=False)
-    return tmp_path / "cache"
-
-
-@pytest.fixture
-def origin(tmp_path):
-    return commit(tmp_path / "origin", skills("brew") | {"src/app.py": "unrelated"}, tag="v1")
-
-
-@pytest.fixture
-def serve(tmp_path):
-    servers = []
-    yield lambda: servers.append(GitServer(tmp_path)) or servers[-1]
-    for server in servers:
-        server.stop()
-
-
-@pytest.fixture
-def server(serve, origin):
-    return serve()
-
-
-@pytest.fixture
-def url(server):
-    return f"{server.url}/origin"
-
-
-@pytest.fixture
-def read(tmp_path):
-    """The snapshots of one source, through this test's cache."""
-
-    def read(url, refs=(), token_env=None, **settings):
-        source = {"repo": url, "refs": refs, "token_env": token_env}
-        return catalog(tmp_path, sources=[source], cache_dir="cache", **settings)["snapshots"]
-
-    return read
-
-
-@pytest.fixture
-def calls(tmp_path, monkeypatch):
-    """The command lines of every git process, those that git starts among them."""
-    trace = tmp_path / "trace"
-    monkeypatch.setenv("GIT_TRACE", str(trace))
-
-    def calls():
-        lines = trace.read_text().splitlines()
-        trace.unlink()
-        return [line.partition("trace: ")[2] for line in lines]
-
-    return calls
-
-
-@pytest.fixture
-def store(tmp_path, monkeypatch):
-    """The file of a user who has `credential.helper = store`."""
-    path = tmp_path / "credentials"
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
-    git(tmp_path, "config", "--global", "credential.helper", f"store --file '{path.as_posix()}'")
-    path.touch()
-    return path
-
-
-def names(snapshots):
-    return [one["name"] for snapshot in snapshots for one in snapshot["skills"]]
-
-
-def clone_in(cache):
-    [clone] = cache.glob("remotes/*.git")
-    return clone
-
-
-def start_scan(folder, url):
-    plugin = {"sources": [{"repo": url}], "cache_dir": "cache"}
-    write(folder, {"mkdocs.yml": yaml.safe_dump({"plugins": [{"skills": plugin}]})})
-    arguments = [sys.executable, "-P", "-m", "mkdocs_skills_plugin", "scan", "--json"]
-    return subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
 
 # What is fetched
 
@@ -149,6 +53,22 @@ def test_refs_and_commits_on_no_branch_are_fetched(origin, url, read):
     assert [len(one["skills"]) for one in read(url, ["v*", "refs/pull/7/head", tip])] == [1, 2, 3]
 
 
+@pytest.mark.parametrize(("ref", "count"), [("pull/7/head", 3), ("refs/pull/7/head~1", 2), ("pull/7/head^", 2)])
+def test_a_ref_however_it_is_written_is_never_an_earlier_build_s(origin, url, read, ref, count):
+    git(origin, "update-ref", "refs/pull/7/head", "HEAD")
+    read(url, ["refs/pull/7/head"])
+    git(commit(commit(origin, skills("pour")), skills("steep")), "update-ref", "refs/pull/7/head", "HEAD")
+
+    assert len(names(read(url, [ref]))) == count
+
+
+def test_a_ref_that_is_no_longer_followed_is_dropped(origin, url, read):
+    git(origin, "update-ref", "refs/remotes/origin/old", "HEAD")
+    read(url, ["refs/remotes/origin/old"])
+
+    assert [one["ref"] for one in read(url, ["*"])] == ["v1", "main"]
+
+
 @pytest.mark.parametrize("ref", ["mian", "refs/pull/9/head", "refs/a..b", "1" * 40, "--upload-pack=touch planted"])
 def test_a_missing_ref_is_not_blamed_on_the_url(tmp_path, url, read, ref):
     with pytest.raises(SkillsError, match=f"Source `origin`: there is no branch, tag or commit `{ref}`.*main"):
@@ -165,7 +85,7 @@ def test_only_needed_blobs_are_fetched_by_a_fixed_number_of_processes(origin, ur
         shutil.rmtree(cache, ignore_errors=True)
         calls()
         assert len(names(read(url if over_http else origin.as_uri()))) == count + 1
-        return [call for call in calls() if call.startswith("built-in")]
+        return [call for call in calls() if call.startswith("built-in") and "git version" not in call]
 
     few, many = processes(1), processes(40)
 
@@ -217,12 +137,15 @@ def test_a_server_without_filters_works(origin, server, url, read):
     assert names(read(url)) == ["brew", "pour"]
 
 
-def test_two_sources_share_one_url(tmp_path, origin, url, cache):
+def test_two_sources_share_one_url(tmp_path, origin, server, url, cache):
     commit(origin, skills("pour", root="app/.claude/skills"))
     sources = [{"repo": url, "refs": ["v1"]}, {"repo": url, "name": "app", "root": "app"}]
 
     assert names(catalog(tmp_path, sources=sources, cache_dir="cache")["snapshots"]) == ["brew", "pour"]
     assert clone_in(cache).is_dir()
+    assert server.fetches == 2  # trees, then the files of both
+    with pytest.raises(SkillsError, match=r"^Source `app`: there is no branch"):
+        catalog(tmp_path, sources=[sources[0], sources[1] | {"refs": ["mian"]}], cache_dir="cache")
     with pytest.raises(SkillsError, match="Two sources are called `origin`"):
         catalog(tmp_path, sources=[{"repo": url}, {"repo": url}])
 
@@ -322,159 +245,3 @@ def test_a_bad_token_env_is_explained(url, read, variable, message):
     with pytest.raises(SkillsError, match=message) as error:
         read(url, token_env=variable)
     assert variable.isupper() or variable not in str(error.value)
-
-
-# Failures and the cache
-
-
-def test_a_remote_that_is_down_fails_and_offline_says_how_old_the_copy_is(tmp_path, server, url, cache, read):
-    before = datetime.now(UTC)
-    online = read(url)
-    after = datetime.now(UTC)
-    server.stop()
-    for path in cache.rglob("*"):  # as when a CI job restores it
-        os.utime(path, (0, 0))
-
-    with pytest.raises(SkillsError, match=f"{url} cannot be fetched.*`offline`"):
-        read(url)
-    [snapshot] = read(url, offline=True)
-
-    assert snapshot | {"notices": []} == online[0]
-    assert any(f"{time:%Y-%m-%d at %H:%M}" in snapshot["notices"][0] for time in (before, after))
-
-
-def test_offline_says_what_the_cache_lacks(origin, server, url, read):
-    commit(origin, skills("pour") | {".claude/skills/brew/SKILL.md": skill("brew", "Newer.")})
-    with pytest.raises(SkillsError, match=r"not in the cache.*without `offline`"):
-        read(url, offline=True)
-    assert server.requests == []
-    read(url)
-    server.requests.clear()
-
-    for ref in ("v1", "v2"):  # its files were never fetched; it is not known at all
-        with pytest.raises(SkillsError, match="without `offline`"):
-            read(url, [ref], offline=True)
-    assert server.requests == []
-
-
-def test_a_rebuild_fetches_only_what_the_cache_lacks(tmp_path, server, url):
-    def rebuild():
-        server.requests.clear()
-        with Sources(Settings(sources=(Source(url),), cache_dir="cache"), tmp_path, needed, refresh=False) as sources:
-            assert sources.snapshots()[0].tree.read(".claude/skills/brew/SKILL.md") == skill("brew").encode()
-        return len(server.requests)
-
-    assert rebuild() > 0
-    assert rebuild() == 0
-
-
-def test_a_force_push_and_deleted_refs_are_followed(origin, url, read):
-    git(origin, "branch", "release")
-    commit(origin, skills("pour"))
-    assert len(read(url, ["*"])) == 3
-    git(origin, "reset", "-q", "--hard", "v1")
-    git(commit(origin, skills("steep")), "tag", "-f", "v1")
-    git(origin, "branch", "-m", "release", "release/1")
-
-    assert {one["ref"]: names([one]) for one in read(url, ["*"])} == {
-        "main": ["brew", "steep"],
-        "v1": ["brew", "steep"],
-        "release/1": ["brew"],
-    }
-
-
-@posix
-def test_a_hanging_fetch_is_stopped_and_the_next_build_recovers(server, url, read):
-    server.stall_at = b"command=fetch"
-
-    with pytest.raises(SkillsError, match=f"{url} .*`limits.fetch_seconds`"):
-        read(url, limits={"fetch_seconds": 1})
-
-    assert not server.stalled.is_set() or server.hung_up.wait(30)
-    server.stall_at = None
-    assert names(read(url)) == ["brew"]
-
-
-@posix
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
-def test_a_build_stopped_during_a_fetch_does_not_hold_up_the_next(tmp_path, server, url, read, stop):
-    server.stall_at = b"command=fetch"
-    scan = start_scan(tmp_path, url)
-    try:
-        assert server.stalled.wait(60)
-        scan.send_signal(getattr(signal, stop))
-        assert "Traceback" not in scan.communicate(timeout=10)[1]
-    finally:
-        scan.kill()
-
-    assert stop == "SIGKILL" or server.hung_up.wait(30)
-    server.stall_at = None
-    assert names(read(url)) == ["brew"]
-
-
-def test_a_bad_source_does_not_wait_for_a_hanging_one(tmp_path, server, url):
-    server.stall_at = b"info/refs"
-    plugin = {"sources": [{"repo": url}, {"repo": "absent"}], "cache_dir": "cache", "limits": {"fetch_seconds": 20}}
-    write(tmp_path, {"mkdocs.yml": yaml.safe_dump({"plugins": {"skills": plugin}})})
-
-    assert "Source `absent`" in command("scan", cwd=tmp_path).stderr
-
-
-def spoil(pattern, change):
-    def damage(clone):
-        paths = [path for path in clone.glob(pattern) if path.is_file()]
-        assert paths
-        for path in paths:
-            data = change(path.read_bytes())
-            write(path.parent, {path.name: data})
-
-    return damage
-
-
-def flip_middle(data):
-    middle = len(data) // 2
-    return data[:middle] + bytes(byte ^ 255 for byte in data[middle : middle + 8]) + data[middle + 8 :]
-
-
-DAMAGE = {
-    "no packs": spoil("objects/pack/*", lambda _: None),
-    "short packs": spoil("objects/pack/*.pack", lambda data: data[:40]),
-    "changed packs": spoil("objects/pack/*.pack", flip_middle),
-    "empty indexes": spoil("objects/pack/*.idx", lambda _: b""),
-    "no HEAD": spoil("HEAD", lambda _: None),
-    "bad config": spoil("config", lambda _: b"[[["),
-    "bad ref": spoil("refs/heads/*", lambda _: b"nonsense"),
-    "all empty": spoil("**/*", lambda _: b""),
-    "stray index": lambda clone: write(clone, {"objects/pack/pack-1.idx": "", "objects/pack/pack-1.pack": ""}),
-    "locks": lambda clone: write(clone, dict.fromkeys(["HEAD.lock", "config.lock", "refs/heads/main.lock"], "")),
-    "a file": lambda clone: shutil.rmtree(clone) or clone.touch(),
-}
-
-
-@pytest.mark.parametrize("kind", DAMAGE)
-def test_a_damaged_cache_gives_the_same_catalog(origin, cache, read, kind):
-    healthy = read(origin.as_uri())
-    DAMAGE[kind](clone_in(cache))
-
-    try:
-        assert names(read(origin.as_uri(), offline=True)) == ["brew"]
-    except SkillsError as error:
-        assert "without `offline`" in str(error)
-    assert read(origin.as_uri()) == healthy
-    assert git(clone_in(cache), "cat-file", "-p", "main:.claude/skills/brew/SKILL.md") == skill("brew").strip()
-    assert not (clone_in(cache) / "objects/pack/pack-1.idx").exists()
-
-
-def test_a_cache_that_cannot_be_made_names_the_option(url, cache, read):
-    cache.touch()
-    with pytest.raises(SkillsError, match="Set `cache_dir`"):
-        read(url)
-
-
-def test_builds_share_one_cache(tmp_path, origin, server, url):
-    scans = [start_scan(write(tmp_path / name, {"cache": Link("../cache")}), url) for name in ("one", "two")]
-    results = [scan.communicate(timeout=60) for scan in scans]
-
-    assert [scan.returncode for scan in scans] == [0, 0], results
-    assert results[0] == results[1]
-    assert server.fetches == 2  # trees and files, by whichever came first

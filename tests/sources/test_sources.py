@@ -12,7 +12,8 @@ from support import Link, catalog, command, commit, git, skill, skills, write
 from mkdocs_skills_plugin.catalog import needed
 from mkdocs_skills_plugin.config import Settings, Source
 from mkdocs_skills_plugin.errors import SkillsError
-from mkdocs_skills_plugin.sources import Sources, urls
+from mkdocs_skills_plugin.sources import Sources
+from mkdocs_skills_plugin.sources.history import History
 from mkdocs_skills_plugin.tree import Mode
 
 BREW, POUR = skills("brew", "pour")
@@ -29,6 +30,11 @@ def names(home, **source):
 def snapshot(home, **source):
     with Sources(Settings(sources=(Source(".", **source),)), home, needed) as sources:
         return sources.snapshots()[0]
+
+
+def last_changes(found, paths):
+    history = History(found.git, found.commit, found.root, paths)
+    return {path: change for path in paths if (change := history.last_change(path))}
 
 
 def changed(home, base, head=None, **settings):
@@ -77,7 +83,7 @@ def test_a_repository_without_commits(repo):
     assert names(repo) == []
     git(write(repo, skills("brew")), "add", "--all")
 
-    assert (names(repo), scan(repo)[0]["commit"], snapshot(repo).last_changes([BREW])) == (["brew"], None, {})
+    assert (names(repo), scan(repo)[0]["commit"], last_changes(snapshot(repo), [BREW])) == (["brew"], None, {})
 
 
 @pytest.mark.parametrize("refs", [[], ["main"]])
@@ -151,7 +157,7 @@ def test_the_repository_is_never_written_to(repo):
         return {path: path.lstat().st_mtime_ns for path in repo.rglob("*")}
 
     before = state()
-    assert names(repo) and names(repo, refs=["*"]) and changed(repo, "main") and snapshot(repo).last_changes([BREW])
+    assert names(repo) and names(repo, refs=["*"]) and changed(repo, "main") and last_changes(snapshot(repo), [BREW])
     assert state() == before
 
 
@@ -162,7 +168,7 @@ def test_odd_file_names(repo, refs):
     commit(repo, files)
 
     assert {one["path"] for one in scan(repo, refs=refs)[0]["skills"]} == set(files)
-    assert set(snapshot(repo, refs=refs).last_changes(files)) == set(files)
+    assert set(last_changes(snapshot(repo, refs=refs), files)) == set(files)
 
 
 @pytest.mark.parametrize("path", ["absent", "~nobody-of-this-name/x", "x" * 300, "nul\0", "loop"])
@@ -187,7 +193,63 @@ def test_a_missing_git_is_one_line(repo):
     assert "git is not installed" in done.stderr
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
+def test_a_git_that_is_too_old_is_named(repo, tmp_path, monkeypatch):
+    (write(tmp_path / "bin", {"git": "#!/bin/sh\necho git version 2.25.1\n"}) / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+
+    with pytest.raises(SkillsError, match=r"git 2\.25 is too old\. Install 2\.31 or later"):
+        scan(repo)
+
+
+@pytest.mark.parametrize("flags", [[], ["--sparse-index"]])
+def test_what_a_sparse_checkout_leaves_out_is_read_from_git(repo, flags):
+    commit(repo, skills("brew", "pour") | {".github/CODEOWNERS": "* @tea", ".claude/skills/pour/a.md": "A"})
+    copy = clone(repo)
+    whole = scan(copy)
+    git(copy, "sparse-checkout", "set", *flags, ".claude/skills/brew")
+
+    assert not (copy / POUR).exists()
+    assert scan(copy) == whole
+
+
+def test_what_a_sparse_partial_clone_lacks_is_a_notice(repo):
+    git(commit(repo, skills("brew", "pour")), "config", "uploadpack.allowFilter", "true")
+    copy = clone(repo, "--sparse", "--filter=blob:none")
+    git(copy, "sparse-checkout", "set", ".claude/skills/brew")
+
+    assert names(copy) == ["brew"]
+    [notice] = scan(copy)[0]["notices"]
+    assert "leaves out 1 file" in notice
+    git(copy, *re.search("`git (.*)`", notice)[1].split())
+    assert (names(copy), scan(copy)[0]["notices"]) == (["brew", "pour"], [])
+
+
+def test_a_worktree_inside_the_repository_is_no_part_of_it(repo):
+    git(commit(repo, skills("brew")), "worktree", "add", "-q", ".claude/worktrees/spring")
+    assert (names(repo), scan(repo)[0]["notices"]) == (["brew"], [])
+
+
+def test_a_file_that_git_assumes_unchanged_is_read_as_it_is(repo):
+    git(commit(repo, skills("brew")), "update-index", "--assume-unchanged", BREW)
+    assert names(write(repo, {BREW: skill("newer")})) == ["newer"]
+
+
+def test_a_link_that_windows_spells_with_backslashes(repo, monkeypatch):
+    found = snapshot(write(repo, {"kit/tea.md": "", "link": Link("kit\\tea.md")}))
+    monkeypatch.setattr(os, "sep", "\\")
+    assert found.tree.resolve("link") == "kit/tea.md"
+
+
 # Links and submodules
+
+
+def test_a_submodule_on_disk_is_at_the_commit_that_is_checked_out(repo):
+    inner = commit(repo / ".claude/skills/shared", {"a": ""})
+    commit(repo, {})
+    commit(inner, {"b": ""})
+
+    assert snapshot(repo).tree.nodes[".claude/skills/shared"].id == git(inner, "rev-parse", "HEAD")
 
 
 @pytest.mark.parametrize("refs", [[], ["main"]])
@@ -296,14 +358,14 @@ def test_last_changes_of_files_and_folders(repo, monkeypatch):
         monkeypatch.setenv("GIT_COMMITTER_DATE", f"2024-05-{day}T12:00:00Z")
         commit(repo, files)
 
-    found = snapshot(repo, root=".claude").last_changes(["skills/brew", "skills/pour", "skills/pour/SKILL.md", "no"])
+    found = last_changes(snapshot(repo, root=".claude"), ["skills/brew", "skills/pour", "skills/pour/SKILL.md", "no"])
 
     assert {path: change.date[-2:] for path, change in found.items()} == {
         "skills/brew": "01",
         "skills/pour": "02",
         "skills/pour/SKILL.md": "01",
     }
-    assert snapshot(repo).last_changes([""])[""].date == "2024-05-03"
+    assert last_changes(snapshot(repo), [""])[""].date == "2024-05-03"
 
 
 @pytest.mark.parametrize(
@@ -313,9 +375,9 @@ def test_a_clone_with_part_of_the_history_gives_no_false_dates(repo, flag, dated
     for files in (skills("brew"), {"x": ""}, skills("pour")):
         commit(repo, files)
     git(repo, "config", "uploadpack.allowFilter", "true")
-    whole = snapshot(repo).last_changes([BREW, POUR])
+    whole = last_changes(snapshot(repo), [BREW, POUR])
 
-    assert snapshot(clone(repo, flag)).last_changes([BREW, POUR]) == {path: whole[path] for path in dated}
+    assert last_changes(snapshot(clone(repo, flag)), [BREW, POUR]) == {path: whole[path] for path in dated}
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
@@ -325,7 +387,7 @@ def test_a_partial_clone_is_not_filled_behind_the_user_s_back(repo, monkeypatch,
     git(commit(repo, {BREW: skill("newer")}), "config", "uploadpack.allowFilter", "true")
     copy = clone(repo, f"--filter={kind}")
 
-    assert set(snapshot(copy).last_changes([BREW])) == ({BREW} if kind == "blob:none" else set())
+    assert set(last_changes(snapshot(copy), [BREW])) == ({BREW} if kind == "blob:none" else set())
     with pytest.raises(SkillsError, match="partial") as error:
         scan(copy, refs=["v1"])
     follow_remedy(copy, error)
@@ -340,14 +402,6 @@ def test_only_what_is_in_the_commit_counts_as_committed(repo):
     for name in ("brew", "edited", "staged", "new"):
         assert found.is_committed(f".claude/skills/{name}/SKILL.md") == (name == "brew")
         assert found.is_committed(f".claude/skills/{name}") == (name == "brew")
-
-
-@pytest.mark.parametrize(
-    "origin",
-    ["https://ci:s3cret@example.com/acme/tea.git", "git@example.com:acme/tea", "ssh://example.com:22/acme/tea/"],
-)
-def test_links_to_the_host_hold_no_credentials(origin):
-    assert urls.file_url(urls.parse(origin).web, "abc", "a b") == "https://example.com/acme/tea/blob/abc/a%20b"
 
 
 # Reviews
@@ -395,3 +449,16 @@ def test_how_files_are_checked_out_is_not_a_change(repo, flags):
 
     assert changed(copy, "main") == []
     assert changed(write(copy, {"notes": None}), "main") == ["notes"]
+
+
+@pytest.mark.parametrize(
+    ("autocrlf", "attributes", "stored"),
+    [("true", "", b"\n"), ("false", "* text=auto", b"\n"), ("false", "", b"\r\n"), ("true", "* -text", b"\r\n")],
+)
+def test_an_edited_file_is_reviewed_with_the_line_ends_that_git_would_store(repo, autocrlf, attributes, stored):
+    git(commit(repo, {"old": "one\n", ".gitattributes": attributes}), "config", "core.autocrlf", autocrlf)
+    write(repo, {"old": "two\r\n", "new": "two\r\n"})
+
+    with Sources(Settings(), repo, needed) as sources:
+        [(_, head)] = sources.compared("main", None)
+        assert head.tree.read("old") == head.tree.read("new") == b"two" + stored

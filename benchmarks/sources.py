@@ -1,0 +1,95 @@
+"""Measures how the cost of reading sources grows, and prints a Markdown table."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+from harness import SCAN, cache_of, commit, git, python, row, site, skills, write
+
+LATENCY = 0.5
+
+
+def add_commits(folder, changes):
+    """Each change is a dictionary of files, and is tagged. Nothing is checked out, as that would take far longer."""
+    script = ["reset refs/heads/main\nfrom refs/heads/main^0\n"]
+    for number, files in enumerate(changes):
+        script.append("commit refs/heads/main\ncommitter a <a@example.com> 0 +0000\ndata 0\n")
+        script += (f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
+        script.append(f"reset refs/tags/v{number}\nfrom refs/heads/main\n")
+    git(folder, "fast-import", "--quiet", stdin="".join(script))
+    return folder
+
+
+def unrelated(numbers, text=""):
+    return {f"src/{number // 50}/{number}.txt": f"{number}{text}" for number in numbers}
+
+
+def scan(folder, sources, **environment):
+    return python(SCAN, write(folder, site(plugins=[{"skills": {"sources": sources}}])), **environment)
+
+
+def cost(run):
+    return f"{run.seconds:.2f} s, {run.megabytes:.0f} MB"
+
+
+def refs_and_files(top):
+    for files in (5_000, 50_000):
+        for refs in (10, 100):
+            edits = (unrelated(range(tag, files, files // 20), "edited") for tag in range(1, refs))
+            folder = add_commits(commit(top / f"{files}-{refs}", skills(range(2))), [unrelated(range(files)), *edits])
+            run = scan(folder, [{"repo": ".", "refs": ["v*"]}])
+            row(f"2 skills at {refs} tags, each changing 20 of {files:,} unrelated files", cost(run))
+        git(folder, "reset", "-q", "--hard")
+        row(f"2 skills on disk, among {files:,} unrelated files", cost(scan(folder, [{"repo": "."}])))
+
+
+def owners_and_skills(top):
+    for count in (200, 2_000):
+        folder = commit(top / f"owned{count}", skills(range(count)))
+        for rules in (0, 1_000, 10_000):
+            lines = (f"/.claude/skills/skill-{number:05}/ @team{number}\n" for number in range(rules))
+            run = scan(write(folder, {"CODEOWNERS": "".join(lines)}), [{"repo": "."}])
+            row(f"{count:,} skills and {rules:,} rules in CODEOWNERS", cost(run))
+
+
+def remotes(top):
+    # A git that notes each call, and takes as long to reach a remote as a network would.
+    delay = f'case " $* " in *" fetch "*|*" ls-remote "*) sleep {LATENCY};; esac'
+    shim = f'#!/bin/sh\necho "$*" >> {top}/calls\n{delay}\nexec {shutil.which("git")} "$@"\n'
+    (write(top / "bin", {"git": shim}) / "git").chmod(0o755)
+
+    def fetch(name, repositories):
+        sources = [{"repo": one.as_uri(), "name": f"team{number}"} for number, one in enumerate(repositories)]
+        write(top, {"calls": ""})
+        run = scan(top / name, sources, PATH=f"{top / 'bin'}{os.pathsep}{os.environ['PATH']}")
+        calls = [line.split() for line in (top / "calls").read_text().splitlines()]
+        return f"{run.seconds:.1f} s, {len(calls)} git processes, {sum('fetch' in call for call in calls)} fetches"
+
+    for files in (10_000, 100_000):
+        origin = add_commits(commit(top / f"origin{files}", skills(range(50))), [unrelated(range(files))])
+        result = fetch(f"reader{files}", [origin])
+        [clone] = cache_of(top / f"reader{files}").glob("*/remotes/*.git")
+        blobs = git(clone, "cat-file", "--batch-all-objects", "--batch-check").count(" blob ")
+        row(f"A remote with 50 skills and {files:,} unrelated files", f"{result}, {blobs} blobs")
+    origins = [commit(top / f"team{number}", skills(range(10), seed=number)) for number in range(30)]
+    row(f"1 remote, each request taking {LATENCY} s", fetch("one", origins[:1]))
+    row("10 sources with that one URL", fetch("ten", origins[:1] * 10))
+    row("30 remotes", fetch("thirty", origins))
+
+
+MEASURES = {"refs": refs_and_files, "owners": owners_and_skills, "remotes": remotes}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(MEASURES)))
+def main(names):
+    click.echo("| `scan` of | Result |\n|---|---|")
+    for name in names or MEASURES:
+        with TemporaryDirectory() as folder:
+            MEASURES[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
