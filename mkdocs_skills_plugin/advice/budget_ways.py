@@ -85,7 +85,10 @@ def _manual(budget: Budget) -> Way | None:
     written = "` and, indented under that, `".join(line.strip() for line in switch.text.splitlines())
     how = f"give each an `{switch.file}` with `{written}`" if switch.file else f"add `{written}` to the front matter"
     return Way(
-        "manual", f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call them.", found[1], shares=found[0]
+        "manual",
+        f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call them.",
+        found[1],
+        shares=found[0],
     )
 
 
@@ -97,7 +100,9 @@ def _removal(budget: Budget) -> Way | None:
     found = _fewest(
         budget, budget.shares[::-1] if len({share.size for share in budget.shares}) == 1 else budget.shares, removed
     )
-    return found and Way("remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0])
+    return found and Way(
+        "remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0]
+    )
 
 
 def _setting(budget: Budget) -> Way | None:

@@ -12,7 +12,7 @@ from .place import Mount, Place
 from .verdicts import Status, Verdict
 from .workspace import Workspace
 
-_ANY_AGENTS_FOLDER = re.compile(r"(?:^|/)([._][\w-]+/(?:[\w-]+/)?skills?(?:-[\w-]+)?)/")  # modelled or not
+_ANY_AGENTS_FOLDER = re.compile(r"(?:^|/)([._][\w-]+/(?:[\w-]+/)?skills?(?:-[\w-]+)?)/")  # of one that is not modelled
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +112,9 @@ def _other_agent(one: _Unseen) -> Verdict | None:
     layout, routes = one.file.mount.layout, one.lookalike.routes
     if one.root or one.is_installed or one.lookalike.in_library or _working_folder(one) is not None:
         return None
-    if not (other := next(filter(None, map(_ANY_AGENTS_FOLDER.search, routes)), None)):
+    declared = (parts.folder for route in routes if (parts := layout.split(route)))
+    guessed = (match[1] for route in routes if (match := _ANY_AGENTS_FOLDER.search(route)))
+    if not (other := next(declared, None) or next(guessed, None)):
         return None
     if one.file.name != SKILL_FILE:
         advice = Advice(f"To share it, it must be a folder with a {SKILL_FILE} in `{one.home.path}`.")
@@ -120,7 +122,7 @@ def _other_agent(one: _Unseen) -> Verdict | None:
         advice = one.shared("To share it")
     else:
         advice = Advice(one.shared("To share it").fix)
-    return one.on_purpose("other-agent", f"This agent does not read `{other[1]}`.", advice)
+    return one.on_purpose("other-agent", f"This agent does not read `{other}`.", advice)
 
 
 def _loose_file(one: _Unseen) -> Verdict | None:

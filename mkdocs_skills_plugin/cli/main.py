@@ -11,7 +11,7 @@ from ..errors import SkillsError
 from .output import say
 
 # Each is a file here, with a function of its name.
-COMMANDS = ("scan", "explain", "fix", "announce", "diff", "init", "export", "verify")
+COMMANDS = ("scan", "explain", "fix", "budget", "announce", "diff", "init", "export", "verify")
 
 
 class _Commands(click.Group):

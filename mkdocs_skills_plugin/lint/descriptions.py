@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..rules import Finding, Rule
 from ..text import one_line, series
-from .similar import words
+from .similar import chosen_by, words
 from .subject import Subject
 
 _FEWEST_WORDS = 3
@@ -12,7 +12,7 @@ _FEWEST_WORDS = 3
 
 def too_short(subject: Subject) -> Iterator[Finding]:
     skill = subject.skill
-    text = f"{skill.description} {skill.document.value('when_to_use')}"
+    text = chosen_by(skill)
     if skill.kind == "skill" and skill.description and subject.listings and len(words(text)) < _FEWEST_WORDS:
         message = f"An agent chooses a skill by its description, and this one says only “{one_line(text, 80)}”."
         fix = "Say what it does and when to use it, in the words that a person would ask with."

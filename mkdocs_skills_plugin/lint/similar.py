@@ -11,6 +11,10 @@ _ALIKE = 0.8  # the share of all their words that both have
 _MOST_COMPARED = 10  # for each rare word, so that many descriptions from one template cost no more than a few
 
 
+def chosen_by(skill: Skill) -> str:
+    return f"{skill.description} {skill.document.value('when_to_use')}"
+
+
 def words(text: str) -> list[str]:
     """In a script that has no spaces, each character counts."""
     return re.findall(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\w", text.casefold())
@@ -29,9 +33,9 @@ class Similar:
 
 def _pairs(skills: Iterable[Skill]) -> Iterator[tuple[Skill, Skill]]:
     """Two sets that are so alike must share one of their few rarest words, so only those are looked up."""
-    sets = {skill: frozenset(words(f"{skill.description} {skill.document.value('when_to_use')}")) for skill in skills}
+    sets = {skill: _numbered(words(chosen_by(skill))) for skill in skills}
     frequency = Counter(word for own in sets.values() for word in own)
-    holders: dict[str, list[Skill]] = {}
+    holders: dict[tuple[str, int], list[Skill]] = {}
     for skill, own in sets.items():
         rarest = sorted(own, key=lambda word: (frequency[word], word))[: len(own) - ceil(_ALIKE * len(own)) + 1]
         for other in dict.fromkeys(other for word in rarest for other in holders.get(word, [])[-_MOST_COMPARED:]):
@@ -40,3 +44,8 @@ def _pairs(skills: Iterable[Skill]) -> Iterator[tuple[Skill, Skill]]:
                 yield from ((skill, other), (other, skill))
         for word in rarest:
             holders.setdefault(word, []).append(skill)
+
+
+def _numbered(found: list[str]) -> frozenset[tuple[str, int]]:
+    """A word that comes twice counts twice."""
+    return frozenset((word, time) for word, times in Counter(found).items() for time in range(times))

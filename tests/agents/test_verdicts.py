@@ -45,21 +45,31 @@ def apply(fix, repo):
     [
         (skill("brew").replace("\n", "\r\n"), {}),
         (skill("brew", "Brew order #12 when asked"), {}),
-        (skill("brew", "Two teas: green and black"), {"cast": "invalid-yaml", "jupyterlite": "invalid-yaml"}),
+        (
+            skill("brew", "Two teas: green and black"),
+            dict.fromkeys(["cast", "jupyterlite", "copilot", "cursor"], "invalid-yaml"),
+        ),
         (
             skill("brew", extra="argument-hint: [pot] then [cups]\n"),
-            {"jupyterlite": "invalid-yaml", "opencode": "invalid-yaml"},
+            dict.fromkeys(["jupyterlite", "opencode", "copilot", "cursor"], "invalid-yaml"),
         ),
         (skill("brew", extra="metadata:\n  version: 1.0\n"), {"cast": "invalid-field"}),
-        (skill("brew", extra="disable-model-invocation: true\n"), {"claude-code": "manual", "cast": "manual"}),
-        (skill("brew", "x" * 1025), {"cast": "too-long"}),
+        (
+            skill("brew", extra="disable-model-invocation: true\n"),
+            dict.fromkeys(["claude-code", "cast", "copilot", "cursor"], "manual"),
+        ),
+        (skill("brew", "x" * 1025), {"cast": "too-long", "copilot": "too-long"}),
         (skill("Brew Tea"), {"cast": "invalid-name"}),
         ("\ufeff" + skill("brew"), {"codex": "byte-order-mark"}),
         (
             skill("brew").encode("utf-16"),
-            {"codex": "encoding", "gemini-cli": "encoding", "jupyterlite": "encoding", "opencode": "no-front-matter"},
+            {"codex": "encoding", "gemini-cli": "encoding", "jupyterlite": "encoding"}
+            | dict.fromkeys(["opencode", "copilot", "cursor"], "no-front-matter"),
         ),
-        ("# Brew\n", dict.fromkeys(["jupyterlite", "codex", "gemini-cli", "opencode"], "no-front-matter")),
+        (
+            "# Brew\n",
+            dict.fromkeys(["jupyterlite", "codex", "gemini-cli", "opencode", "copilot", "cursor"], "no-front-matter"),
+        ),
         ("---\ndescription: Brews.\n---\n", dict.fromkeys(["jupyterlite", "gemini-cli", "opencode"], "no-name")),
     ],
     ids=lambda value: ascii(value)[17:70] if isinstance(value, str) else "",

@@ -1,6 +1,6 @@
 """What cast declares."""
 
-from ..agent import Agent
+from ..agent import Agent, ManualSwitch
 from .listing import FOLDERS, CastOptions, listing
 
 AGENT = Agent(
@@ -16,6 +16,7 @@ AGENT = Agent(
         "Built-in and personal skills share the budget only as far as `other_skills` says, with names of ten letters.",
         "Names are sorted as in the en-US locale.",
     ),
+    manual=ManualSwitch("disable-model-invocation: true"),
     signs=(".cast",),
     folder_options=("extra_paths", "global_paths"),
 )

@@ -134,6 +134,7 @@ def _edition(workspace: Workspace, options: CastOptions) -> Announcement:
         project + personal + extra,
         [f"Each skill's share of the budget is {cap:,} characters."] if cap < LONGEST else [],
         warning,
+        costs={one.place: len(one.name) + ENTRY_COST + length(one.text) for one in visible} if is_source else {},
         evidence="recorded" if is_source else "",
         version="source, after 0.22.8" if is_source else "",
     )
