@@ -85,7 +85,7 @@ class Listing:
         except OSError:
             if node.id and node.location in self.unchecked:
                 return self.absent.setdefault(node.location, node)
-            return None  # tracked, but deleted
+            return node if node.mode == Mode.SUBMODULE else None  # tracked, but deleted
         if node.mode == Mode.SUBMODULE and not mode:
             return self._repository(node)
         if mode is None or mode == Mode.LINK:
