@@ -27,6 +27,7 @@ plugins:
       sources:
         - {repo: ., name: bakery, root: examples/bakery}
         - {repo: ., name: tide-tables, root: examples/tide-tables}
+        - {repo: ., name: commons, root: examples/commons}
       setups:
         nightly:
           agent: managed-agents
@@ -35,6 +36,16 @@ plugins:
           agent: claude-code
           mounts: [bakery]
           options: {skills: [refund-order, answer-review], setting_sources: [project]}
+        laptop:
+          agent: claude-code
+          mounts: [tide-tables, commons]
+          options: {install: [on-call@commons, /workspace/commons/skills/release-notes]}
+      overrides:
+        - {match: "bakery/*", category: Orders}
+        - {match: "tide-tables/*", category: Forecasts}
+        - {match: "commons/*", original: true, contact: "#platform-help"}
+        - {match: [commons/triage-alert, commons/write-postmortem, commons/hand-over], category: On call}
+        - {match: [commons/release-notes, commons/triage-alert, bakery/refund-order], state: recommended}
       base: !ENV [SKILLS_BASE, null]
 
 nav:

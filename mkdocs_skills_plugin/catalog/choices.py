@@ -13,7 +13,7 @@ def choose_agents(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[A
     """Without names, the agents that read a folder which the sources have, and those that they show signs of."""
     if names:
         return list(dict.fromkeys(map(agent_named, names)))
-    chosen = {*_by_folder(snapshots), *by_sign(snapshots)}
+    chosen = {*_by_folder(snapshots), *by_sign(snapshots), *_by_own_folder(snapshots)}
     return [agent for agent in AGENTS.values() if agent in chosen] or _fallback()
 
 
@@ -38,6 +38,12 @@ def _by_folder(snapshots: Sequence[Snapshot]) -> list[Agent]:
         if found := [agent for agent in agents if present & {*agent.folders, *agent.command_folders}]:
             return found
     return []
+
+
+def _by_own_folder(snapshots: Sequence[Snapshot]) -> list[Agent]:
+    """A folder that only agents which need a sign read is a sign, at any depth."""
+    found = {"/".join(path.split("/")[-2:]) for snapshot in snapshots for path in layout().folders_in(snapshot.tree)}
+    return [agent for agent in AGENTS.values() if agent.folders[0] in found.difference(layout().main_folders)]
 
 
 def _fallback() -> list[Agent]:

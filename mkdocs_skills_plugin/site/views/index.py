@@ -122,6 +122,7 @@ def _script(context: Context, rows: list[Row]) -> bytes:
             "html": html,
             "name": row.name,
             "text": f"{row.description} {row.when}",
+            "topics": row.topics,
             "changed": row.changed,
             "facets": {facet: values for facet, values in row.facets.items() if values},
             "fate": fates.setdefault(repr(row.by_agent), (len(fates), row.by_agent))[0],

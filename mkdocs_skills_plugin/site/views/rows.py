@@ -1,5 +1,6 @@
 """The catalog as rows. A skill's versions and copies share a number, and a list shows the first that passes its filters."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from .verdicts import Outcome, outcomes
 
 Facets = dict[str, list[str]]
 ATTENTION, MISTAKE, DISAGREE = "needs attention", "ignored by mistake", "agents disagree"
+_HEADING = re.compile(r"\n#{1,3} (.*)")
 _STATE_ORDER = {"recommended": 0, "deprecated": 2}
 
 
@@ -22,7 +24,7 @@ class Row(Struct):
     number: int
     url: str
     name: str
-    stem: str
+    topics: str  # its folder's name and its headings, for the filter
     description: str
     when: str
     is_command: bool
@@ -128,7 +130,7 @@ def _row(context: Context, number: int, places: list[tuple[Scan, Skill]], refs: 
         number=number,
         url=context.urls.skill(scan, skill),
         name=skill.name,
-        stem=skill.stem,
+        topics=one_line(" ".join([skill.stem, *_HEADING.findall(skill.document.body)]), 400),
         description=one_line(skill.description, 1024),
         when=one_line(skill.document.value("when_to_use"), 600),
         is_command=skill.kind == "command",

@@ -1,6 +1,6 @@
 // Ranks rows for a task in plain words, with lunr. Any word may match; a word that no row has is taken for a slip.
 window.skillsRanking = (rows) => {
-  const BOOSTS = { name: 3, labels: 1.5, text: 1 };
+  const BOOSTS = { name: 3, labels: 1.5, text: 1, topics: 0.4 };
   const WEIGHTS = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
   const AT_A_TIME = 250; // rows indexed between two chances for the browser to answer the reader
 
@@ -24,9 +24,9 @@ window.skillsRanking = (rows) => {
   let index;
 
   function add(count) {
-    for (const { name, text, facets } of rows.slice(added, added + count)) {
+    for (const { name, text, topics, facets } of rows.slice(added, added + count)) {
       const labels = ["tag", "category", "plugin", "source"].flatMap((facet) => facets[facet] ?? []).join(" ");
-      builder.add({ id: added++, name, text, labels });
+      builder.add({ id: added++, name, text, topics, labels });
     }
     if (added === rows.length) index ??= builder.build();
   }
