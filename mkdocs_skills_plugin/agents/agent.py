@@ -11,7 +11,7 @@ from ..skills.plugins import Plugin
 from .announcement import Announcement
 from .copies import Copies
 from .driver import Driver
-from .installing import empty_project, with_installed
+from .installing import empty_project, is_plugin_id, not_installed, with_installed
 from .options import AgentOptions
 from .place import Mount
 from .unseen import explain
@@ -76,7 +76,11 @@ class Agent:
 
     def announce(self, workspace: Workspace, options: AgentOptions) -> Announcement:
         """Every file that looks like a skill gets a verdict."""
-        return self._announce(with_installed(workspace, options.install), options)
+        workspace = with_installed(workspace, options.install)
+        announcement, notes = self._announce(workspace, options), list(not_installed(workspace, options.install))
+        if not self.plugins and any(map(is_plugin_id, options.install)):
+            notes = [f"The plugins in `install` are left out: none is modelled for {self.title}."]
+        return replace(announcement, notes=[*announcement.notes, *notes])
 
     def announce_plugin(self, mount: Mount, plugin: Plugin) -> Announcement:
         """With that plugin installed, and nothing else, in an empty project."""

@@ -16,30 +16,28 @@ from .workspace import InstalledSkill, Workspace
 
 class Copies:
     def __init__(self, workspace: Workspace, folder: str) -> None:
-        own, self._originals = workspace.mounts[0], dict[str, Place]()
+        own = workspace.mounts[0]
         home = own.tree.resolve(folder) or folder
-        by_target = {join(home, _name(skill)): skill for skill in workspace.skills}  # a later one replaces an earlier
-        nodes = {path: node for path, node in own.tree.nodes.items() if by_target.keys().isdisjoint(ancestors(path))}
-        for target, skill in by_target.items():
-            for name, file in _files(skill).items():
-                path = join(target, name)
-                self._originals[path] = file
-                nodes[path] = file.mount.tree.nodes[file.path]._replace(location=path)
-        self._own, self._mount = own, replace(own, tree=Tree(nodes, self, own.tree.limits))
+        targets = {skill: join(home, _name(skill)) for skill in workspace.skills}
+        self.by_folder = {target: skill for skill, target in targets.items()}  # a later one replaces an earlier
+        self._originals = {
+            join(target, name): file for target, skill in self.by_folder.items() for name, file in _files(skill).items()
+        }
+        kept = {
+            path: node for path, node in own.tree.nodes.items() if self.by_folder.keys().isdisjoint(ancestors(path))
+        }
+        copied = {
+            path: file.mount.tree.nodes[file.path]._replace(location=path) for path, file in self._originals.items()
+        }
+        self._own, self._mount = own, replace(own, tree=Tree(kept | copied, self, own.tree.limits))
         self.workspace = replace(workspace, mounts=[self._mount, *workspace.mounts[1:]])
+
+        claims = [(own.root / target / SKILL_FILE, target) for target in self.by_folder]
+        claims += [(skill.file, target) for skill, target in targets.items()]
         self._replaced = [
-            shadowed(loser, basename(target), winner)
-            for target, skill in by_target.items()
-            for winner in [skill.mount.root / skill.lookalike.path]
-            for loser in [
-                own.root / target / SKILL_FILE,
-                *(
-                    one.mount.root / one.lookalike.path
-                    for one in workspace.skills
-                    if len(workspace.skills) > len(by_target) and _name(one) == basename(target)
-                ),
-            ]
-            if loser.is_file() and loser.real != winner
+            shadowed(file, basename(target), self.by_folder[target].file)
+            for file, target in claims
+            if file.is_file() and file.real != self.by_folder[target].file
         ]
 
     def restored(self, announcement: Announcement) -> Announcement:
@@ -86,5 +84,5 @@ def _files(skill: InstalledSkill) -> dict[str, Place]:
     with suppress(OverLimit):
         bundled = (mount.root / path for path in bundled_paths(mount.tree, mount.layout, lookalike))
         files = {file.relative_to(top): file for file in bundled}
-    files[basename(lookalike.entrance)] = mount.root / lookalike.path
+    files[basename(lookalike.entrance)] = skill.file
     return {name: file.real for name, file in files.items() if file.is_file()}

@@ -1,32 +1,43 @@
 """The `install` option: which plugins and skills its items name."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ..errors import suggest
 from ..skills.lookalikes import is_skill_file
-from ..skills.plugins import Plugins
+from ..skills.marketplace import Marketplace
+from ..skills.plugins import Plugin, Plugins
+from ..text import code_span, series
 from ..tree import Tree, join, parent, tidy
 from .place import Mount
-from .workspace import InstalledPlugin, InstalledSkill, Workspace
+from .workspace import InstalledSkill, Workspace
 
 
 def with_installed(workspace: Workspace, items: Sequence[str]) -> Workspace:
-    plugins = [one for item in items for one in _plugins(workspace, item)]
-    skills = [one for item in items for one in _skills(workspace, item)]
-    return replace(workspace, plugins=list(dict.fromkeys(plugins)), skills=list(dict.fromkeys(skills)))
+    plugins = dict.fromkeys(one for item in items for one in _plugins(workspace, item))
+    skills = dict.fromkeys(one for item in items for one in _skills(workspace, item))
+    return replace(workspace, plugins=[workspace.fetched(*one) for one in plugins], skills=list(skills))
 
 
 def unmatched(workspace: Workspace, item: str) -> str | None:
-    """Why an item names nothing, if it does not."""
-    if _plugins(workspace, item) or _skills(workspace, item):
+    """Why an item names nothing, if that is the item's fault."""
+    if _plugins(workspace, item) or _skills(workspace, item) or _unreadable(workspace, item):
         return None
     if not is_plugin_id(item):
-        return f"`install` names `{item}`, which matches no skill's folder. Give a path such as `skills/*`."
-    known = [plugin.id for mount in workspace.mounts for plugin in mount.plugins if plugin.marketplace]
+        return f"`install` names `{item}`, which matches no skill's folder. Give a path such as `skills/*`, or PLUGIN@MARKETPLACE."
+    known = [entry.id for mount in workspace.mounts for plugin in mount.plugins for entry in plugin.entries]
     return f"`install` names `{item}`, which no marketplace in the mounts lists. {suggest(item, known)}"
+
+
+def not_installed(workspace: Workspace, items: Sequence[str]) -> Iterator[str]:
+    """A note on each thing that the items ask for, and that is not there to be installed."""
+    for item in items:
+        if not _plugins(workspace, item) and (marketplace := _unreadable(workspace, item)):
+            yield f"{code_span(item)} installs nothing, because `{marketplace.manifest.path}` is not valid."
+    if elsewhere := [code_span(one.plugin.id) for one in workspace.plugins if one.plugin.folder is None]:
+        yield f"Left out of this text, as no mounted source holds the files: {series(elsewhere, 10)}."
 
 
 def is_plugin_id(item: str) -> bool:
@@ -38,22 +49,36 @@ def empty_project(beside: Mount) -> Mount:
     return Mount("project", "/workspace/project", tree, beside.layout, (), Plugins(tree, beside.layout), beside.web)
 
 
-def _plugins(workspace: Workspace, item: str) -> list[InstalledPlugin]:
-    listed = (InstalledPlugin(mount, one) for mount in workspace.mounts for one in mount.plugins if one.marketplace)
-    return [one for one in listed if is_plugin_id(item) and _matches(one.plugin.id, item)]
+def _plugins(workspace: Workspace, item: str) -> list[tuple[Mount, Plugin]]:
+    return [
+        (mount, plugin)
+        for mount in (workspace.mounts if is_plugin_id(item) else ())
+        for plugin in mount.plugins
+        if any(_matches(entry.id, item) for entry in plugin.entries)
+    ]
+
+
+def _unreadable(workspace: Workspace, item: str) -> Marketplace | None:
+    """A marketplace that may be the item's, and is too broken to tell."""
+    for mount in workspace.mounts if is_plugin_id(item) else ():
+        for one in mount.plugins.marketplaces:
+            lacks_names = "" in one.by_name or not one.entries
+            if not one.name or (lacks_names and _matches(one.name, item.rpartition("@")[2])):
+                return one
+    return None
 
 
 def _skills(workspace: Workspace, item: str) -> list[InstalledSkill]:
-    """A `*` stays within one name, as in a shell."""
-    wanted = tidy(posixpath.join(workspace.root.absolute, item)).split("/")
+    wanted = tidy(posixpath.join(workspace.root.absolute, item))
     return [
         InstalledSkill(mount, one)
         for mount in (() if is_plugin_id(item) else workspace.mounts)
         for one in mount.lookalikes
-        for names in (join(mount.path, parent(route)).split("/") for route in one.routes if is_skill_file(route))
-        if one.kind == "skill" and len(names) == len(wanted) and all(map(_matches, names, wanted))
+        if one.kind == "skill"
+        and any(is_skill_file(route) and _matches(join(mount.path, parent(route)), wanted) for route in one.routes)
     ]
 
 
-def _matches(name: str, pattern: str) -> bool:
-    return fnmatchcase(name, pattern.replace("[", "[[]"))
+def _matches(path: str, pattern: str) -> bool:
+    """A `*` stays within one name, as in a shell."""
+    return path.count("/") == pattern.count("/") and fnmatchcase(path, pattern.replace("[", "[[]"))

@@ -20,6 +20,7 @@ class Mount:
     plugins: Plugins
     web: str | None = None
     checkout: dict[str, str] | None = None  # the branch or commit, if there is one
+    url: str | None = None  # from which it is cloned
 
     @property
     def root(self) -> "Place":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..skills.lookalikes import Lookalike
+from ..skills.lookalikes import SKILL_FILE, Lookalike
 from ..skills.plugins import Plugin
 from ..tree import is_within, tidy
 from .place import Mount, Place
@@ -13,11 +13,28 @@ from .place import Mount, Place
 class InstalledPlugin(NamedTuple):
     mount: Mount
     plugin: Plugin
+    listed_in: Mount | None = None  # where its marketplace is, if that is another repository
+
+    @property
+    def root(self) -> Place:
+        return self.mount.root / (self.plugin.folder or "")
+
+    @property
+    def lookalikes(self) -> list[Lookalike]:
+        """Its skills and commands."""
+        if self.plugin in self.mount.shipped:
+            return self.mount.shipped[self.plugin]
+        places = [*self.plugin.places("skills"), *self.plugin.places("commands"), (self.root / SKILL_FILE).path]
+        return [one for one in self.mount.lookalikes if any(is_within(one.entrance, place) for place in places)]
 
 
 class InstalledSkill(NamedTuple):
     mount: Mount
     lookalike: Lookalike
+
+    @property
+    def file(self) -> Place:
+        return self.mount.root / self.lookalike.path
 
 
 @dataclass(frozen=True)
@@ -25,6 +42,7 @@ class Workspace:
     mounts: Sequence[Mount]  # it starts in the first
     plugins: Sequence[InstalledPlugin] = ()  # in the order of installing
     skills: Sequence[InstalledSkill] = ()
+    home: str = "/home/user"  # under which an agent keeps what it installs
 
     @property
     def root(self) -> Place:
@@ -33,8 +51,16 @@ class Workspace:
     def lookalikes(self) -> list[tuple[Mount, Lookalike]]:
         """Everything that needs a verdict."""
         own = [(mount, one) for mount in self.mounts for one in mount.lookalikes]
-        shipped = [(mount, one) for mount, plugin in self.plugins for one in mount.shipped.get(plugin, ())]
+        shipped = [(installed.mount, one) for installed in self.plugins for one in installed.lookalikes]
         return list({(mount, one.path): (mount, one) for mount, one in [*own, *shipped, *self.skills]}.values())
+
+    def fetched(self, mount: Mount, plugin: Plugin) -> InstalledPlugin:
+        """One whose source is another repository comes from the mount that is that repository, if there is one."""
+        if plugin.folder is None and (remote := plugin.remote):
+            for other in self.mounts:
+                if (remote.is_at(other.url) or remote.is_at(other.web)) and other.tree.is_folder(remote.path):
+                    return InstalledPlugin(other, other.plugins.at(remote.path, plugin.entries), mount)
+        return InstalledPlugin(mount, plugin)
 
     def locate(self, folder: str) -> Place | None:
         """A folder named in an option: relative to the first mount, or absolute under any."""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..agents import Agent, Announcement, Mount, Verdict
+from ..agents import Agent, Announcement, Mount, Status, Verdict
 from ..lint import lint_marketplace, lint_plugin
-from ..rules import Finding
-from ..skills.plugins import Marketplace, Plugin
+from ..rules import ERROR, Finding
+from ..skills.marketplace import Marketplace
+from ..skills.plugins import Plugin
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,27 +32,33 @@ class Shipping:
 
 def scan_shipping(mount: Mount, agents: Sequence[Agent]) -> Shipping:
     marketplaces = {one: lint_marketplace(mount, one) for one in mount.plugins.marketplaces}
-    plugins = {
-        plugin: PluginScan(
-            plugin,
-            [one.path for one in shipped],
-            {
-                agent: agent.announce_plugin(mount, plugin)
-                for agent in agents
-                if agent.plugins and plugin.folder is not None
-            },
-            (*(marketplaces[plugin.marketplace] if plugin.marketplace else ()), *lint_plugin(mount, plugin)),
-        )
-        for plugin, shipped in mount.shipped.items()
-    }
+    plugins = {plugin: _scan_plugin(mount, plugin, agents, marketplaces) for plugin in mount.plugins}
     verdicts: dict[str, dict[Agent, Verdict]] = {}
     for one in mount.lookalikes:
         for agent in agents:
             if one.plugins and agent.plugins:
-                announcement = plugins[one.plugins[0]].announcements[agent]
+                announcements = [plugins[plugin].announcements[agent] for plugin in one.plugins]
             elif one.in_library:
-                announcement = agent.announce_skill(mount, one)
+                announcements = [agent.announce_skill(mount, one)]
             else:
                 continue
-            verdicts.setdefault(one.path, {})[agent] = announcement.verdict(mount.tree, one.path)
+            fates = (announcement.verdict(mount.tree, one.path) for announcement in announcements)
+            verdicts.setdefault(one.path, {})[agent] = min(fates, key=_rank)
     return Shipping(list(plugins.values()), marketplaces, verdicts)
+
+
+def _scan_plugin(
+    mount: Mount, plugin: Plugin, agents: Sequence[Agent], marketplaces: dict[Marketplace, tuple[Finding, ...]]
+) -> PluginScan:
+    installers = [agent for agent in agents if agent.plugins and plugin.folder is not None]
+    announcements = {agent: agent.announce_plugin(mount, plugin) for agent in installers}
+    findings = [one for entry in plugin.entries for one in marketplaces[entry.marketplace] if one.severity == ERROR]
+    findings += lint_plugin(mount, plugin)
+    findings += (finding for announcement in announcements.values() for finding in announcement.findings)
+    paths = [one.path for one in mount.shipped[plugin]]
+    return PluginScan(plugin, paths, announcements, tuple(dict.fromkeys(findings)))
+
+
+def _rank(verdict: Verdict) -> tuple[int, bool]:
+    """Of several plugins that ship a skill, the one that does best by it counts. Among equals, a mistake shows."""
+    return list(Status).index(verdict.status), not verdict.mistake

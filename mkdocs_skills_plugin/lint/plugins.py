@@ -1,22 +1,105 @@
-"""What is wrong with a plugin's manifests, and with a marketplace."""
+"""What is wrong with a plugin's manifests, and with a marketplace, for every agent. Each agent adds its own."""
 
+import posixpath
 from collections.abc import Iterator
 
 from ..agents import Mount
 from ..rules import Finding, Rule
-from ..skills.manifest import Manifest
-from ..skills.plugins import Marketplace, Plugin
+from ..skills.lookalikes import is_skill_file
+from ..skills.manifest import PATH_KEYS, Declaration, Keys, Manifest
+from ..skills.marketplace import Entry, Marketplace
+from ..skills.plugins import Plugin
+from ..text import code_span
+from ..tree import basename, is_within, join, parent
 
 
 def lint_marketplace(mount: Mount, marketplace: Marketplace) -> tuple[Finding, ...]:
     """What is wrong with the file as a whole. A fault in one entry is its plugin's."""
-    return tuple(_not_json(marketplace.manifest))
+    return (*_not_json(marketplace.manifest), *_skills_not_shipped(mount, marketplace))
 
 
 def lint_plugin(mount: Mount, plugin: Plugin) -> tuple[Finding, ...]:
-    return tuple(finding for manifest in plugin.manifests.values() for finding in _not_json(manifest))
+    findings = [finding for manifest in plugin.manifests.values() for finding in _not_json(manifest)]
+    if plugin.folder is not None and mount.tree.is_folder(plugin.folder):
+        findings += (finding for one in plugin.declarations for finding in _bad_paths(plugin, one))
+    elif plugin.folder is not None and (plugin.folder not in mount.tree.nodes or mount.tree.file(plugin.folder)):
+        findings += (_dead_source(mount, entry) for entry in plugin.entries)  # a submodule is not read, but is there
+    return (*findings, *_names_differ(plugin), *_plugin_not_shipped(mount, plugin))
 
 
 def _not_json(manifest: Manifest) -> Iterator[Finding]:
-    if not manifest.is_valid:
-        yield Finding(Rule.MANIFEST_JSON, "It is not strict JSON, so agents refuse it.", "Mend it.", 1, manifest.path)
+    if error := manifest.error:
+        message = f"It is not strict JSON, so agents refuse it. {error.message}."
+        yield Finding(Rule.MANIFEST_JSON, message, error.fix, error.line, manifest.path, error.edit)
+
+
+def _dead_source(mount: Mount, entry: Entry) -> Finding:
+    written, marketplace = entry.path or "", entry.marketplace
+    message = f"The source {code_span(written)} is not a folder of the repository, so the plugin does not install."
+    guesses = [join(marketplace.folder, posixpath.normpath(join(marketplace.plugin_root, written)))]
+    guesses += [one.folder for one in mount.plugins if one.folder and not one.entries and one.name == entry.name]
+    for folder in guesses:
+        if mount.tree.is_folder(folder) and is_within(folder, marketplace.folder):
+            meant = "./" + folder.removeprefix(marketplace.folder).lstrip("/")
+            return entry.correction(Rule.MANIFEST_PATH, message, ("source",), written, meant)
+    return entry.finding(Rule.MANIFEST_PATH, message, "Correct the path, or remove the entry.", "source")
+
+
+def _bad_paths(plugin: Plugin, declaration: Declaration) -> Iterator[Finding]:
+    for key in PATH_KEYS:
+        for keys, written in declaration.paths(key).items():
+            if "://" not in written and (finding := _bad_path(plugin, declaration, keys, written)):
+                yield finding
+
+
+def _bad_path(plugin: Plugin, declaration: Declaration, keys: Keys, written: str) -> Finding | None:
+    path, subject = plugin.locate(written), f"{code_span(written)} under `{keys[0]}`"
+    if posixpath.normpath(written).split("/")[0] in ("", "..") and written:
+        message = f"{subject} leads out of the plugin's folder, and only that folder is installed."
+        return declaration.finding(Rule.MANIFEST_PATH, message, "Move the files into the plugin.", *keys)
+    if plugin.tree.resolve(path) is None:
+        message = f"{subject} leads to nothing."
+        return declaration.finding(Rule.MANIFEST_PATH, message, "Correct the path, or remove it.", *keys)
+    if keys[0] == "skills" and plugin.tree.file(path):
+        message = f"{subject} is a file, and agents read only a skill's folder."
+        if is_skill_file(path):
+            return declaration.correction(Rule.MANIFEST_PATH, message, keys, written, parent(written) + "/")
+        return declaration.finding(Rule.MANIFEST_PATH, message, "Name a folder that holds a SKILL.md.", *keys)
+    return None
+
+
+def _names_differ(plugin: Plugin) -> Iterator[Finding]:
+    listed = plugin.entries[0].name if plugin.entries else ""
+    for manifest in plugin.manifests.values() if listed else ():
+        if isinstance(name := manifest.values.get("name"), str) and name.strip() and name != listed:
+            message = (
+                f"The plugin is {code_span(name)} here, but {code_span(listed)} in its marketplace."
+                " An agent refuses it, or lists its skills under a name that nobody installed."
+            )
+            yield manifest.top.finding(Rule.MANIFEST_NAME, message, "Give both the same `name`.", "name")
+
+
+def _plugin_not_shipped(mount: Mount, plugin: Plugin) -> Iterator[Finding]:
+    """One inside another plugin, or in a folder apart from those that are listed, may be a sample."""
+    if plugin.entries or not plugin.folder:
+        return
+    for marketplace in mount.plugins.marketplaces:
+        homes = {parent(entry.folder) for entry in marketplace.entries if entry.folder}
+        if parent(plugin.folder) in homes and plugin.name not in marketplace.by_name:
+            message = f"No entry of `{marketplace.manifest.path}` lists this plugin, so nobody can install it."
+            source = code_span("./" + plugin.folder.removeprefix(marketplace.folder).lstrip("/"))
+            fix = f"Add an entry with the name {code_span(plugin.name)} and the source {source}."
+            yield plugin.declarations[0].finding(Rule.NOT_SHIPPED, message, fix)
+            return
+
+
+def _skills_not_shipped(mount: Mount, marketplace: Marketplace) -> Iterator[Finding]:
+    """Those that lie beside skills which entries name one by one."""
+    plugins = [plugin for plugin in mount.plugins if plugin.marketplace is marketplace]
+    homes = {parent(path) for plugin in plugins for path in plugin.paths("skills") if path != plugin.folder}
+    for one in mount.lookalikes:
+        folder = parent(one.path)
+        if is_skill_file(one.path) and not one.plugins and folder and parent(folder) in homes - {marketplace.folder}:
+            message = f"No entry ships the skill {code_span(basename(folder))}, though those beside it are shipped."
+            fix = f"Add {code_span('./' + folder.removeprefix(marketplace.folder).lstrip('/'))} to an entry's `skills`."
+            yield marketplace.manifest.top.finding(Rule.NOT_SHIPPED, message, fix, "plugins")

@@ -2,14 +2,14 @@
 
 import json
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from ..parsing.data_files import Syntax, mapping, read_data, string, strings
 from ..tree import Tree, basename, tidy
+from .manifest import Declaration
 
 Kind = Literal["hook", "MCP server", "language server", "monitor", "subagent"]
-Declarations = Sequence[tuple[str, Mapping[str, Any]]]  # each manifest's path and values, and the entry's
 
 # By a manifest's key: what it declares, and where a plugin has that without being told.
 _KINDS: dict[str, tuple[Kind, str]] = {
@@ -26,32 +26,33 @@ class Component(NamedTuple):
     name: str  # of a hook: its event, and what it matches
     command: str  # what it runs, or the address that it calls; empty for a subagent
     file: str  # that declares it, from the repository's root
+    definition: str = ""  # all that it is given, such as its environment, as JSON
 
 
-def component_files(tree: Tree, folder: str, declarations: Declarations) -> list[str]:
+def component_files(tree: Tree, folder: str, declarations: Sequence[Declaration]) -> list[str]:
     """Found by names and manifests alone, so a remote need not have sent them yet."""
     return [file for key in _KINDS for file in _files(tree, folder, declarations, key)]
 
 
-def components(tree: Tree, folder: str | None, declarations: Declarations) -> list[Component]:
+def components(tree: Tree, folder: str | None, declarations: Sequence[Declaration]) -> list[Component]:
     found = []
     for key, (kind, _) in _KINDS.items():
         files = [] if folder is None else _files(tree, folder, declarations, key)
         if kind == "subagent":
             found += [Component(kind, basename(file).removesuffix(".md"), "", file) for file in files]
             continue
-        tables = [(file, table) for file, values in declarations for table in _maps(values.get(key))]
+        tables = [(one.manifest.path, table) for one in declarations for table in _maps(one.values.get(key))]
         tables += [(file, read_data(tree, file, Syntax.LENIENT_JSON) or {}) for file in files]
         for file, table in tables:
             if declared := list(_declared(kind, mapping(table.get(key, table)))):
-                found += [Component(kind, name, _command(values), file) for name, values in declared]
+                found += [_component(kind, name, values, file) for name, values in declared]
             elif file in files and not table:  # nothing that may run is passed over in silence
                 found.append(Component(kind, basename(file), "", file))
     return list(dict.fromkeys(found))
 
 
-def _files(tree: Tree, folder: str, declarations: Declarations, key: str) -> list[str]:
-    written = [_KINDS[key][1], *(path for _, values in declarations for path in strings(values.get(key)))]
+def _files(tree: Tree, folder: str, declarations: Sequence[Declaration], key: str) -> list[str]:
+    written = [_KINDS[key][1], *(path for one in declarations for path in one.paths(key).values())]
     files = []
     for place in dict.fromkeys(tidy(posixpath.join(folder, path)) for path in written):
         if tree.file(place):
@@ -74,6 +75,7 @@ def _declared(kind: Kind, table: dict[str, Any]) -> Iterator[tuple[str, dict[str
             yield from ((label, one) for one in _maps(group.get("hooks", group) if kind == "hook" else group))
 
 
-def _command(values: dict[str, Any]) -> str:
+def _component(kind: Kind, name: str, values: dict[str, Any], file: str) -> Component:
     words = [word for key in ("command", "args", "url", "prompt") for word in strings(values.get(key))]
-    return " ".join(words) or json.dumps(values, ensure_ascii=False)
+    definition = json.dumps(values, ensure_ascii=False, sort_keys=True)
+    return Component(kind, name, " ".join(words) or definition, file, definition)

@@ -71,16 +71,30 @@ def _routes(tree: Tree, layout: Layout, plugins: Plugins) -> Iterator[tuple[str,
                 yield path, commands
     yield from ((path, None) for path in tree.nodes if is_skill_file(path))
     for plugin in plugins:
-        for folder in plugin.places("skills"):  # for links, and for loose files
-            yield from ((path, None) for path in tree.walk(folder) if is_skill_file(path))
-            yield from (
-                (path, None)
-                for path in tree.walk(folder)
-                if _is_markdown(path) and parent(path) == folder and not tree.file(join(folder, SKILL_FILE))
-            )
-        for place in plugin.places("commands"):
-            files = [(place, parent(place))] if tree.file(place) else [(path, place) for path in tree.walk(place)]
-            yield from ((path, folder) for path, folder in files if _is_markdown(path))
+        yield from _plugin_routes(tree, plugin)
+
+
+def _plugin_routes(tree: Tree, plugin: Plugin) -> Iterator[tuple[str, str | None]]:
+    """Those that names alone do not show: links, loose files and commands."""
+    for folder in plugin.places("skills"):
+        may_hold_loose = folder != plugin.folder and not tree.file(join(folder, SKILL_FILE))
+        for path in tree.walk(folder):
+            if is_skill_file(path) or (may_hold_loose and _is_markdown(path) and parent(path) == folder):
+                yield path, None
+    for place in plugin.places("commands"):
+        if tree.file(place) and _is_markdown(place):
+            yield place, parent(place)
+        yield from ((path, place) for path in tree.walk(place) if _is_markdown(path))
+
+
+def _shipping(route: str, layout: Layout, plugins: Plugins) -> list[Plugin]:
+    """A skill in an agent's folder is for those who work on the plugin, unless the plugin names it."""
+
+    def names_it(plugin: Plugin) -> bool:
+        named = plugin.paths("skills") + plugin.paths("commands")
+        return any(is_within(route, path) for path in named if path != plugin.folder)
+
+    return [plugin for plugin in plugins.holding(route) if not layout.split(route) or names_it(plugin)]
 
 
 def _is_markdown(path: str) -> bool:
@@ -89,20 +103,7 @@ def _is_markdown(path: str) -> bool:
 
 def _lookalike(path: str, routes: dict[str, str | None], layout: Layout, plugins: Plugins) -> Lookalike:
     entrance = path if path in routes else next(iter(routes))
-    shipping = tuple(
-        dict.fromkeys(
-            plugin
-            for route in routes
-            for plugin in plugins.holding(route)
-            # A skill in an agent's folder is for those who work on the plugin, unless the plugin names it.
-            if not layout.split(route)
-            or any(
-                is_within(route, named)
-                for named in plugin.paths("skills") + plugin.paths("commands")
-                if named != plugin.folder
-            )
-        )
-    )
+    shipping = tuple(dict.fromkeys(plugin for route in routes for plugin in _shipping(route, layout, plugins)))
     if None not in routes.values():
         inside = entrance[len(routes[entrance] or "") :].lstrip("/")
         stem = (parent(inside) or "commands" if is_skill_file(inside) else inside[:-3]).replace("/", ":")

@@ -3,21 +3,28 @@
 import json
 import re
 from codecs import BOM_UTF8
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ..edits import Rewrite
 from ..limits import OverLimit
-from ..parsing.data_files import Syntax, read_data
+from ..parsing.data_files import Syntax, mapping, read_data
+from ..rules import Finding, Rule
+from ..text import code_span
 from ..tree import Tree
 
 Keys = tuple[str | int, ...]
+PATH_KEYS = ("skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles")
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{},\n]')
 
 
 class JsonError(NamedTuple):
     message: str
     line: int = 1
+    fix: str = "Mend that line."
+    edit: Rewrite | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +38,10 @@ class Manifest:
     @property
     def is_valid(self) -> bool:
         return self.error is None
+
+    @cached_property
+    def top(self) -> "Declaration":
+        return Declaration(self, (), self.values)
 
     def line_of(self, *keys: str | int) -> int:
         """Where the value under these keys and indexes starts or, if there is none, what would hold it."""
@@ -58,11 +69,41 @@ class Manifest:
         return lines
 
 
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """A map in a manifest that describes a plugin: the whole of the plugin's own, or an entry of a marketplace."""
+
+    manifest: Manifest
+    keys: Keys  # that lead to it
+    values: dict[str, Any]
+
+    def paths(self, key: str) -> dict[Keys, str]:
+        """As written, by the keys that lead to each. A map of commands gives the `source` of each."""
+        value = self.values.get(key)
+        items: dict[Keys, object] = {(key,): value}
+        if isinstance(value, list):
+            items = {(key, index): item for index, item in enumerate(value)}
+        elif key == "commands" and isinstance(value, dict):
+            items = {(key, name, "source"): mapping(item).get("source") for name, item in value.items()}
+        return {keys: item for keys, item in items.items() if isinstance(item, str)}
+
+    def finding(self, rule: Rule, message: str, fix: str, *keys: str | int) -> Finding:
+        return Finding(rule, message, fix, self.manifest.line_of(*self.keys, *keys), self.manifest.path)
+
+    def correction(self, rule: Rule, message: str, keys: Sequence[str | int], old: str, new: str) -> Finding:
+        """A finding about a string that should be another, with the edit if its line has it once."""
+        finding = self.finding(rule, message, f"Write {code_span(new)}.", *keys)
+        line = self.manifest.text.split("\n")[finding.line - 1].removesuffix("\r")
+        before, after = (json.dumps(text, ensure_ascii=False) for text in (old, new))
+        edit = Rewrite(finding.line, (line,), (line.replace(before, after),))
+        return replace(finding, edit=edit) if line.count(before) == 1 else finding
+
+
 def read_manifest(tree: Tree, path: str) -> Manifest:
     try:
         data = tree.read(path)
     except OverLimit as error:
-        return Manifest(path, {}, "", JsonError(str(error)))
+        return Manifest(path, {}, "", JsonError(str(error).rstrip("."), fix="Make it smaller."))
     text = data.decode("utf-8-sig", "replace")
     values = read_data(tree, path, Syntax.LENIENT_JSON) or {}
     return Manifest(path, values, text, _error(text), data.startswith(BOM_UTF8))
@@ -72,9 +113,19 @@ def _error(text: str) -> JsonError | None:
     try:
         return None if isinstance(json.loads(text), dict) else JsonError("It holds no keys between `{` and `}`")
     except json.JSONDecodeError as error:
-        before = text[: error.pos].rstrip()
-        if text[error.pos : error.pos + 1] in ("]", "}") and before.endswith(","):
-            return JsonError("A comma follows the last item", before.count("\n") + 1)
-        return JsonError("It has a comment" if text.startswith(("//", "/*"), error.pos) else error.msg, error.lineno)
+        return _syntax_error(text, error)
     except (ValueError, RecursionError):
         return JsonError("It is nested too deeply, or has a number that is too long")
+
+
+def _syntax_error(text: str, error: json.JSONDecodeError) -> JsonError:
+    """Python's versions differ on where a final comma is reported."""
+    comma = len(text[: error.pos + 1].rstrip("]}").rstrip()) - 1
+    if comma >= 0 and re.match(r",\s*[\]}]", text[comma:]):
+        before, after = text[:comma].rpartition("\n")[2], text[comma + 1 :].partition("\n")[0].removesuffix("\r")
+        line = text.count("\n", 0, comma) + 1
+        edit = Rewrite(line, (f"{before},{after}",), (before + after,))
+        return JsonError("A comma follows the last item", line, "Remove the comma.", edit)
+    if text.startswith(("//", "/*"), error.pos):
+        return JsonError("It has a comment", error.lineno, "Remove the comment.")
+    return JsonError(error.msg.removesuffix(" at").removesuffix(" starting"), error.lineno)

@@ -1,9 +1,9 @@
 """What Claude Code declares."""
 
 from ..agent import Agent, ManualSwitch, PluginSupport, SettingsFile
-from .discovery import MANIFEST
 from .driver import DRIVER
 from .listing import listing
+from .manifests import MANIFEST, MARKETPLACE
 from .options import ClaudeOptions
 from .reader import READER
 from .settings import KEYS, larger_budget
@@ -25,6 +25,7 @@ AGENT = Agent(
     surroundings="A line of introduction comes before this text, and Claude Code's own skills follow it.",
     assumptions=(
         "A new install. Over budget, a person's own use decides which skills lose their description first.",
+        "Unless `model` or the settings name another, the model is the default one, Opus 5.6, with a budget of 30,000.",
         "Names are sorted as in the en-US locale.",
         "The bundled skills are those of the version that was checked. They vary by version, and perhaps by account.",
     ),
@@ -37,7 +38,7 @@ AGENT = Agent(
     ),
     plugins=PluginSupport(
         (MANIFEST,),
-        (".claude-plugin/marketplace.json",),
+        (MARKETPLACE,),
         "claude plugin marketplace add",
         "claude plugin install",
         adds_by_address=True,

@@ -32,17 +32,15 @@ class Entry:
 
 def load(found: Found, most_characters: int) -> Entry:
     file = found.place
-    if found.fault:
-        raise Rejected("invalid-manifest", f"Its plugin does not load: {found.fault}.", "Mend `plugin.json`.")
-    if file.mount.tree.size(file.path) > MOST_BYTES:
+    if not found.content and file.mount.tree.size(file.path) > MOST_BYTES:
         raise Rejected("too-large", f"The file is over {MOST_BYTES:,} bytes.", "Move the detail into reference files.")
-    matter = READER.read(file.text(), file.mount.tree.limits)
+    matter = READER.read(found.content or file.text(), file.mount.tree.limits)
     fields = matter.fields
     declared = string(fields["name"]) if fields.get("name") is not None else ""
     name = found.name or plugin_name(declared or file.parent.name)
     if not found.plugin:
         _require_name(name, declared, found.is_command)
-    written = fields.get("description")
+    written = found.description or fields.get("description")
     description = trim(string(written)) if isinstance(written, str | bool | float) else ""
     when = "" if fields.get("when_to_use") is None else string(fields["when_to_use"])
     text = description or _first_line(matter.body) or ("Custom command" if found.is_command else "Skill")

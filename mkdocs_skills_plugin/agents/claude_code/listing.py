@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...rules import Finding, Rule
 from ..announcement import Announcement, Meter
-from ..place import Place
+from ..shipped import Installing
 from ..verdicts import Status, Verdict, announced, deferred, hidden, load_each, manual, shadowed
 from ..workspace import Workspace
 from .budget import BUILT_IN, BUNDLED, Widths, bundled_widths, fits, total
@@ -15,6 +15,7 @@ from .characters import width
 from .discovery import Found, discover, nested
 from .entry import Entry, load
 from .options import ClaudeOptions
+from .plugins import from_plugins
 from .settings import ClaudeSettings, read_settings
 
 
@@ -24,13 +25,8 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     settings = read_settings(workspace, options)
     homes = {"user": personal, "project": [folder / ".claude" for folder in cwd.upward()]}
     read = [home for source in homes if source in options.setting_sources for home in homes[source]]
-    found = discover(
-        read,
-        [
-            *workspace.locate_all(*options.plugins),
-            *(mount.root / plugin.folder for mount, plugin in workspace.plugins if plugin.folder is not None),
-        ],
-    )
+    installing = Installing()
+    found = discover(read) + from_plugins(workspace, options, settings, installing)
     verdicts: list[Verdict] = []
     entries = _load(found, settings, verdicts)
 
@@ -56,7 +52,7 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
         message, fix = f"`setting_sources` leaves out `{source}`.", f"Add `{source}` to it."
         unread = [
             one
-            for one in discover(homes[source], []) + (later if source == "project" else [])
+            for one in discover(homes[source]) + (later if source == "project" else [])
             if one.place.real not in seen
         ]
         verdicts += (Verdict(one.place, Status.IGNORED, "source-off", message, fix) for one in unread)
@@ -65,16 +61,18 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     result = Announcement(
         "\n".join(verdict.line for verdict in in_text),
         in_text + verdicts,
-        Meter(total(widths), settings.budget, "characters"),
+        Meter(total([one.full for one in widths]), settings.budget, "characters"),
         [home / folder for home in [*personal, *homes["project"]] for folder in ("skills", "commands")],
         [
             *settings.notes,
+            *_on_smaller_models(widths, len(in_text), settings),
             *_unmatched(entries, options),
             *([f"Claude Code's own skills take {own:,} characters of the budget."] if own else []),
         ],
         lists=_reported(entries, settings),
-        costs={verdict.place: full + 1 for verdict, full in zip(in_text, widths, strict=False)},
+        costs={verdict.place: one.full + 1 for verdict, one in zip(in_text, widths, strict=False)},
     )
+    result = installing.added_to(result)
     if options.tools is not None and "Skill" not in options.tools:
         return result.switched_off("tool-off", "Without the `Skill` tool there is no listing.", "Add it to `tools`.")
     if settings.denies_tool:
@@ -86,8 +84,11 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
 
 
 def _load(found: list[Found], settings: ClaudeSettings, verdicts: list[Verdict]) -> list[Entry]:
-    by_place: dict[Place, Found] = {one.place: one for one in found}
-    return load_each(by_place, lambda place: load(by_place[place], settings.most_characters), verdicts)
+    """One at a time, as a file that two plugins ship is two entries."""
+    entries = []
+    for one in found:
+        entries += load_each([one.place], lambda _: load(one, settings.most_characters), verdicts)  # noqa: B023
+    return entries
 
 
 def _override(entry: Entry, settings: ClaudeSettings) -> str:
@@ -135,7 +136,7 @@ def _unlisted(entry: Entry, settings: ClaudeSettings, options: ClaudeOptions) ->
     return None
 
 
-def _aliases(entries: list[Entry]) -> dict[Place, str]:
+def _aliases(entries: list[Entry]) -> dict[Found, str]:
     taken = {*BUILT_IN, *(entry.name for entry in entries if not entry.paths)}
     aliases = {}
     for entry in entries:
@@ -150,18 +151,18 @@ def _aliases(entries: list[Entry]) -> dict[Place, str]:
             and not entry.paths
             and (entry.found.plugin or not entry.found.is_command)
         ):
-            aliases[entry.found.place] = alias
+            aliases[entry.found] = alias
             taken.add(alias)
     return aliases
 
 
 def _within_budget(
-    entries: list[Entry], aliases: dict[Place, str], bundled: list[Widths], settings: ClaudeSettings
-) -> tuple[list[Verdict], list[int]]:
-    """The verdicts, and each entry's width in full, the bundled ones last."""
+    entries: list[Entry], aliases: dict[Found, str], bundled: list[Widths], settings: ClaudeSettings
+) -> tuple[list[Verdict], list[Widths]]:
+    """The verdicts, and each entry's widths, the bundled ones last."""
     forms = []
     for entry in entries:
-        alias = aliases.get(entry.found.place)
+        alias = aliases.get(entry.found)
         short = f"- {entry.name} ({alias})" if alias else f"- {entry.name}"
         is_name_only = _override(entry, settings) == "name-only"
         forms.append((f"- {entry.name}",) * 2 if is_name_only else (f"{short}: {entry.text}", short))
@@ -187,7 +188,18 @@ def _within_budget(
                 typed=verdict.typed,
             )
         verdicts.append(replace(verdict, findings=(*entry.findings, *_replaces(entry.name, settings))))
-    return verdicts, [one.full for one in widths]
+    return verdicts, widths
+
+
+def _on_smaller_models(widths: list[Widths], own: int, settings: ClaudeSettings) -> list[str]:
+    if (budget := settings.smaller_budget) is None:
+        return []
+    now, then = (fits(widths, one)[:own].count(False) for one in (settings.budget, budget))
+    note = (
+        f"This assumes the default model, Opus 5.6. On Haiku 4.5, Sonnet 4.6 or Opus 4.6 the budget is {budget:,}, and"
+        f" {then:,} of these {own:,} would be listed by name alone. To see that, set `model` to `claude-sonnet-4-6`."
+    )
+    return [note] if then > now else []
 
 
 def _replaces(name: str, settings: ClaudeSettings) -> list[Finding]:

@@ -51,11 +51,18 @@ class ClaudeSettings:
     budget: int
     model: str  # empty: the default
     window: int | None  # the characters of which the budget is a fraction; none where it is given as a number
+    fraction: float
     most_characters: int
     bundled: bool
+    enabled_plugins: dict[str, Any]
     plugin_authoring: bool
     denies_tool: bool
     notes: list[str]
+
+    @property
+    def smaller_budget(self) -> int | None:
+        """That of the smaller models in common use, where the budget rests on an assumed one."""
+        return None if self.model or self.window is None else int(_window("sonnet-4", {}) * self.fraction)
 
 
 def read_settings(workspace: Workspace, options: ClaudeOptions) -> ClaudeSettings:
@@ -80,16 +87,19 @@ def read_settings(workspace: Workspace, options: ClaudeOptions) -> ClaudeSetting
     env = {key: str(value).lower() for key, value in mapping(merged.get("env")).items()}
     no_bundled = merged.get("disableBundledSkills") or is_yes(env.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"))
     model = options.model or env.get("ANTHROPIC_MODEL") or merged.get("model", "")
+    fraction = merged.get("skillListingBudgetFraction", 0.01)
     given, window = options.budget or _number(env.get(_BUDGET_VARIABLE, "")), _window(model, env)
     return ClaudeSettings(
         overrides=merged.get("skillOverrides", {}),
-        budget=given or max(1, int(window * merged.get("skillListingBudgetFraction", 0.01))),
+        budget=given or max(1, int(window * fraction)),
         model=model,
         window=None if given else window,
+        fraction=fraction,
         most_characters=int(merged.get("skillListingMaxDescChars", 1536)),
         bundled=not no_bundled if options.bundled is None else options.bundled,
         plugin_authoring=options.bundled is not False
         and mapping(merged.get("enabledPlugins")).get("cc-plugin-plugin-authoring@builtin") is not False,
+        enabled_plugins=merged.get("enabledPlugins", {}),
         denies_tool=not {"Skill", "Skill(*)", "*"}.isdisjoint(denied),
         notes=notes,
     )

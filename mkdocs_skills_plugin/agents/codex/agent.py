@@ -3,8 +3,11 @@
 from ...parsing.data_files import Syntax
 from ..agent import Agent, ManualSwitch, PluginSupport, SettingsFile
 from .driver import DRIVER
-from .entry import MANIFESTS, POLICY_FILE
-from .listing import CONFIG, KEYS, CodexOptions, larger_budget, listing
+from .entry import POLICY_FILE
+from .listing import listing
+from .manifests import MANIFESTS, MARKETPLACES
+from .options import CodexOptions
+from .settings import CONFIG, KEYS, larger_budget
 
 _REACH = (
     "hooks",
@@ -27,7 +30,7 @@ AGENT = Agent(
     listing=listing,
     surroundings="Codex's own instructions on using skills come before this text.",
     assumptions=(
-        "Bundled and personal skills are off. On a stock install they take budget first, and shift the `r0` numbers.",
+        "There are no personal skills. A stock install has bundled ones, which the option `bundled` counts.",
         "The project is trusted, so its `.codex/config.toml` applies.",
     ),
     folder_options=("cwd",),
@@ -35,12 +38,10 @@ AGENT = Agent(
         SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML),
         SettingsFile(".codex/hooks.json", reach=("hooks",)),
     ),
-    plugins=PluginSupport(
-        MANIFESTS, (".claude-plugin/marketplace.json",), "codex plugin marketplace add", "codex plugin add"
-    ),
+    plugins=PluginSupport(MANIFESTS, MARKETPLACES, "codex plugin marketplace add", "codex plugin add"),
     larger_budget=larger_budget,
     manual=ManualSwitch("policy:\n  allow_implicit_invocation: false\n", POLICY_FILE),
-    signs=(".codex", ".codex-plugin", ".agents/skills", ".claude-plugin/marketplace.json"),
+    signs=(".codex", ".codex-plugin", ".agents/skills", ".agents/plugins", ".claude-plugin/marketplace.json"),
     reach_in_skill={POLICY_FILE: "dependencies"},
     driver=DRIVER,
 )

@@ -3,6 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+# The length of each bundled skill's description, which is plain ASCII.
+BUNDLED = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
+BUNDLED_ROOT = ".codex/skills/.system"
+
+
+class Row(NamedTuple):
+    name: str
+    description: str
+    root: str
+    path: str  # absolute, under the root
+
 
 class Line(NamedTuple):
     name: str
@@ -17,15 +28,49 @@ class Line(NamedTuple):
     def cost(self, kept: int) -> int:
         return _tokens(_bytes(self.line(kept)) + 1)
 
+    @property
+    def full_cost(self) -> int:
+        return self.cost(len(self.description))
 
-def table_cost(rows: Sequence[str], has_descriptions: bool) -> int:
+
+class Form(NamedTuple):
+    """One way to write the listing."""
+
+    table: list[str]
+    lines: list[Line]
+    kept: list[int | None]  # how many characters of each description. None: the line is left out
+    overhead: int
+
+    @property
+    def needed(self) -> int:
+        return self.overhead + sum(line.full_cost for line in self.lines)
+
+    @property
+    def loss(self) -> tuple[int, int, int]:
+        listed = [(line, kept) for line, kept in zip(self.lines, self.kept, strict=True) if kept is not None]
+        cost = self.overhead + sum(line.cost(kept) for line, kept in listed)
+        return -len(listed), -sum(kept for _, kept in listed), cost
+
+
+def best_form(rows: Sequence[Row], roots: Sequence[str], budget: int) -> Form:
+    """With a table of roots only if that lists more, keeps more, or costs less. `roots` gives the table's order."""
+    used = {row.root for row in rows}
+    aliases = {root: f"r{number}" for number, root in enumerate(root for root in dict.fromkeys(roots) if root in used)}
+    table = [f"- `{alias}` = `{root}`" for root, alias in aliases.items()]
+    overhead = _table_cost(table, any(row.description for row in rows))
+    short = [Line(row.name, row.description, aliases[row.root] + row.path.removeprefix(row.root)) for row in rows]
+    full = [Line(row.name, row.description, row.path) for row in rows]
+    forms = Form([], full, _share(full, budget), 0), Form(table, short, _share(short, budget - overhead), overhead)
+    return min(forms, key=lambda form: form.loss)
+
+
+def _table_cost(rows: Sequence[str], has_descriptions: bool) -> int:
     size = sum(_bytes(row) + 1 for row in rows)
     return max(0, _tokens(310 + size) - 113 if has_descriptions else _tokens(296 + size) - 110)
 
 
-def share(rows: Sequence[Line], budget: int) -> list[int | None]:
-    """How many characters of its description each row keeps. None: the row is left out."""
-    if sum(row.cost(len(row.description)) for row in rows) <= budget:
+def _share(rows: Sequence[Line], budget: int) -> list[int | None]:
+    if sum(row.full_cost for row in rows) <= budget:
         return [len(row.description) for row in rows]
     left = budget - sum(row.cost(0) for row in rows)
     return list(_round_robin(rows, left)) if left >= 0 else _first_fit(rows, budget)

@@ -8,7 +8,7 @@ from ...limits import OverLimit
 from ..driver import API_KEY, Driver, Launch, Scratch
 from ..place import Place
 from .entry import POLICY_FILE, policy
-from .listing import CodexOptions
+from .options import CodexOptions
 
 
 def _launch(scratch: Scratch, options: CodexOptions) -> Launch:

@@ -1,7 +1,6 @@
 """One skill, as Codex reads it."""
 
 import re
-from codecs import BOM_UTF8
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -11,8 +10,8 @@ from ...parsing.front_matter import Dialect, Reader
 from ...parsing.yaml_nodes import YamlError, parse
 from ..place import Place
 from ..verdicts import Rejected, missing, require_front_matter, require_yaml
+from .manifests import MANIFESTS
 
-MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json")
 POLICY_FILE = "agents/openai.yaml"
 _WHITE = "\t\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SPACES = re.compile(f"[\n{_WHITE}]+")
@@ -72,7 +71,8 @@ class Entry(NamedTuple):
     is_cut: bool
 
 
-def load(file: Place) -> Entry:
+def load(file: Place, plugin: str = "") -> Entry:
+    """`plugin` is the name of the installed one that it is in."""
     if file.is_link():
         raise Rejected(
             "symlink", "Codex passes over a SKILL.md that is itself a link.", "Link the skill's folder instead."
@@ -92,11 +92,16 @@ def load(file: Place) -> Entry:
     name = name or _flat(file.real.parent.name)
     if not description:
         raise missing("description")
-    full_name = _plugin_prefix(file.real.parent) + name
+    full_name = (f"{plugin}:" if plugin else _plugin_prefix(file.real.parent)) + name
     if len(name) > 64 or len(full_name) > 129:
         raise Rejected("invalid-name", "The name is over 64 characters, or over 129 with its plugin's.", "Shorten it.")
-    is_cut = len(description) > 1024
-    return Entry(file, full_name, description[:1021] + "..." if is_cut else description, is_cut)
+    return Entry(file, full_name, *described(description))
+
+
+def described(text: str) -> tuple[str, bool]:
+    """A description as it is listed, and whether it was cut."""
+    text = _flat(text)
+    return (text[:1021] + "...", True) if len(text) > 1024 else (text, False)
 
 
 def _flat(value: object) -> str:
@@ -111,7 +116,7 @@ def _plugin_prefix(folder: Place) -> str:
         manifest = next((manifests[file] for file in MANIFESTS if file in manifests), None)
         if manifest and manifest.is_valid:
             name = manifest.values.get("name", "")
-            if isinstance(name, str) and not folder.mount.tree.read(manifest.path).startswith(BOM_UTF8):
+            if isinstance(name, str) and not manifest.has_byte_order_mark:
                 return f"{name if name.strip() else above.name}:"
     return ""
 

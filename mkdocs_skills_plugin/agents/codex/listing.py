@@ -1,142 +1,87 @@
 """OpenAI Codex CLI."""
 
-import math
-import tomllib
-from itertools import islice
-from typing import Any
-
-import msgspec
-
-from ...limits import OverLimit, Positive
-from ...parsing.data_files import mapping
-from ...skills.lookalikes import SKILL_FILE
-from ..agent import LargerBudget
 from ..announcement import Announcement, Meter
-from ..options import AgentOptions
-from ..place import Place
-from ..verdicts import Status, Verdict, announced, hidden, load_each
+from ..shipped import Installing
+from ..verdicts import Status, Verdict, announced
 from ..workspace import Workspace
-from .budget import Line, share, table_cost
-from .entry import POLICY_FILE, Entry, load, policy
-
-CONFIG = ".codex/config.toml"
-KEYS = {
-    "skills.include_instructions": bool,
-    "skills.max_context_tokens": Positive,
-    "model": str,
-    "model_context_window": int,
-    "features.omit_skill_descriptions": bool,
-}
-MOST_DEPTH, MOST_FOLDERS, MOST_TOKENS = 6, 2000, 10_000
-
-
-class CodexOptions(AgentOptions, frozen=True):
-    cwd: str = "."
-    descriptions: bool | None = None  # none: what the repository's settings give, else false
-    budget: Positive | None = None
+from .budget import BUNDLED, BUNDLED_ROOT, Line, Row, best_form
+from .discovery import Shown, from_project
+from .entry import Entry
+from .options import CodexOptions
+from .plugins import from_plugins
+from .settings import CONFIG, CodexSettings, read_settings
 
 
 def listing(workspace: Workspace, options: CodexOptions) -> Announcement:
     folders = workspace.working_folder(options.cwd).upward()
-    roots = [folder / ".codex/skills" for folder in folders] + [folder / ".agents/skills" for folder in folders[::-1]]
-    config, broken = _config(folders)
+    settings, installing = read_settings(folders, options), Installing()
+    own_roots = [folder / ".codex/skills" for folder in folders]
+    shared_roots = [folder / ".agents/skills" for folder in reversed(folders)]
     verdicts: list[Verdict] = []
-    root_of: dict[Place, Place] = {}
-    files: dict[Place, Place] = {}
-    for root in roots:
-        for file in _walk(root, verdicts):
-            if files.setdefault(file if file.is_link() else file.real, file) is file:
-                root_of[file] = root
-    visible = []
-    for entry in load_each(root_of, load, verdicts):
-        is_implicit, is_for_codex = policy(entry.place)
-        if is_implicit and is_for_codex:
-            visible.append(entry)
-        else:
-            message = f"`{POLICY_FILE}` {'turns off implicit invocation' if is_for_codex else 'names other products'}."
-            verdicts.append(
-                hidden(entry.place, entry.name, "policy", message, f"${entry.name}" if is_for_codex else "")
-            )
-    visible.sort(key=lambda entry: (entry.name, entry.place.real.path.split("/")))
+    project = from_project(own_roots + shared_roots, verdicts)
+    plugins = from_plugins(workspace, settings.plugins, verdicts, installing)
+    bundled = _bundled(workspace, settings) if options.bundled else []
 
-    used = {root_of[entry.place] for entry in visible}
-    aliases = {root: f"r{number}" for number, root in enumerate(root for root in roots if root in used)}
-    table = [f"- `{alias}` = `{root.real.absolute}`" for root, alias in aliases.items()]
-    describes = (
-        config.get("features.omit_skill_descriptions") is False
-        if options.descriptions is None
-        else options.descriptions
-    )
-    rows = [
-        Line(name, description if describes else "", f"{aliases[root_of[file]]}/{file.relative_to(root_of[file])}")
-        for file, name, description, _ in visible
+    roots = [root.real.absolute for root in own_roots]
+    roots += [row.root for row in bundled] + [one.root for one in plugins]
+    roots += [root.real.absolute for root in shared_roots]
+    shown = sorted(project, key=lambda one: (one.entry.name, one.entry.place.real.path.split("/")))
+    shown += sorted(plugins, key=lambda one: (one.entry.name, one.path.split("/")))
+    form = best_form([*bundled, *(_row(one, settings) for one in shown)], roots, settings.budget)
+    lines, kept = form.lines[len(bundled) :], form.kept[len(bundled) :]
+    listed = [
+        _verdict(one.entry, line, characters, settings.budget)
+        for one, line, characters in zip(shown, lines, kept, strict=True)
     ]
-    budget, overhead = options.budget or _budget(config), table_cost(table, describes)
-    listed = [_verdict(*one, budget) for one in zip(visible, rows, share(rows, budget - overhead), strict=True)]
-    lines = [verdict.line for verdict in listed if verdict.line]
-    note = "This version sends no descriptions unless `omit_skill_descriptions = false` is set under `[features]`."
+
+    text = [verdict.line for verdict in listed if verdict.line]
+    table = ["### Skill roots", *form.table] if form.table else []
     result = Announcement(
-        "\n".join(["### Skill roots", *table, "### Available skills", *lines]) if lines else "",
+        "\n".join([*table, "### Available skills", *text]) if text else "",
         listed + verdicts,
-        Meter(overhead + sum(row.cost(len(row.description)) for row in rows), budget, "tokens"),
-        roots,
-        [] if describes else [note],
-        costs={entry.place: row.cost(len(row.description)) for entry, row in zip(visible, rows, strict=True)},
+        Meter(form.needed, settings.budget, "tokens"),
+        own_roots + shared_roots,
+        _notes(settings, form.lines[: len(bundled)]),
+        costs={one.entry.place: line.full_cost for one, line in zip(shown, lines, strict=True)},
     )
-    if broken:
-        return result.switched_off(
-            "invalid-settings",
-            f"`{broken}` is not valid TOML, or has a value of the wrong type, so Codex does not start.",
-            "Mend it.",
-            True,
+    return _unless_switched_off(installing.added_to(result), settings)
+
+
+def _bundled(workspace: Workspace, settings: CodexSettings) -> list[Row]:
+    """Only their sizes matter, so any letters stand for their descriptions."""
+    root = f"{workspace.home}/{BUNDLED_ROOT}"
+    return [
+        Row(name, "x" * size if settings.describes else "", root, f"{root}/{name}/SKILL.md")
+        for name, size in BUNDLED.items()
+    ]
+
+
+def _row(shown: Shown, settings: CodexSettings) -> Row:
+    return Row(shown.entry.name, shown.entry.description if settings.describes else "", shown.root, shown.path)
+
+
+def _notes(settings: CodexSettings, bundled: list[Line]) -> list[str]:
+    notes = []
+    if not settings.describes:
+        notes.append(
+            "This version sends no descriptions unless `omit_skill_descriptions = false` is set under `[features]`."
         )
-    if config.get("skills.include_instructions") is False:
-        return result.switched_off(
-            "settings", f"`{CONFIG}` turns the listing off.", "Remove `include_instructions = false`."
+    if bundled:
+        cost = sum(line.full_cost for line in bundled)
+        notes.append(
+            f"Codex's own skills come first, and take {cost:,} tokens of the budget. Their lines are not shown."
         )
+    return notes
+
+
+def _unless_switched_off(result: Announcement, settings: CodexSettings) -> Announcement:
+    if settings.broken:
+        warning = f"`{settings.broken}` is not valid TOML, or has a value of the wrong type, so Codex does not start."
+        return result.switched_off("invalid-settings", warning, "Mend it.", mistake=True)
+    if not settings.lists_skills:
+        fix = "Remove `include_instructions = false`."
+        return result.switched_off("settings", f"`{CONFIG}` turns the listing off.", fix)
     return result
-
-
-def _walk(root: Place, verdicts: list[Verdict]) -> list[Place]:
-    folders = root.below(lambda folder: folder.name[0] != "." and folder.relative_to(root).count("/") < MOST_DEPTH)
-    files = [file for folder in islice(folders, MOST_FOLDERS) if (file := folder / SKILL_FILE).is_file()]
-    message, fix = f"Codex stops after {MOST_FOLDERS:,} folders under `{root.path}`.", "Remove some folders."
-    verdicts += (
-        Verdict(file, Status.CAPPED, "over-cap", message, fix)
-        for folder in folders
-        if (file := folder / SKILL_FILE).is_file()
-    )
-    return files
-
-
-def _config(folders: list[Place]) -> tuple[dict[str, Any], str]:
-    """The keys that matter, the nearest file winning, and the path of a file that Codex refuses."""
-    config: dict[str, Any] = {}
-    for file in (folder / CONFIG for folder in folders):
-        try:
-            values = tomllib.loads(file.text()) if file.is_file() else {}
-            for dotted, kind in KEYS.items():
-                table, _, key = dotted.rpartition(".")
-                if (value := (mapping(values.get(table)) if table else values).get(key)) is not None:
-                    config.setdefault(dotted, msgspec.convert(value, kind))
-        except (ValueError, RecursionError, OverLimit, msgspec.ValidationError):
-            return config, file.path
-    return config, ""
-
-
-def _budget(config: dict[str, Any]) -> int:
-    tokens, window = config.get("skills.max_context_tokens"), config.get("model_context_window")
-    if isinstance(tokens, int):
-        return min(tokens, MOST_TOKENS)
-    if isinstance(window, int):
-        return max(min(window, 872_000) // 50, 1)
-    return 10_000 if config.get("model") == "gpt-6.2-sol" else 5440
-
-
-def larger_budget(announcement: Announcement, size: int) -> LargerBudget | None:
-    tokens = math.ceil(size / 100) * 100
-    setting = f"Set `max_context_tokens = {tokens}` under `[skills]` in `{CONFIG}`."
-    return LargerBudget(setting, {"budget": tokens}) if tokens <= MOST_TOKENS else None
 
 
 def _verdict(entry: Entry, row: Line, kept: int | None, budget: int) -> Verdict:

@@ -1,0 +1,118 @@
+"""The skills that Codex finds in its copies of installed plugins."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from ...parsing.data_files import strings
+from ...rules import Rule
+from ...skills.lookalikes import SKILL_FILE, Lookalike
+from ...text import code_span, series
+from ...tree import is_within, join, tidy
+from ..outside import outside
+from ..place import Place
+from ..shipped import Installing, Refusal, lacks_dot_slash
+from ..verdicts import Status, Verdict, shadowed
+from ..workspace import Workspace
+from .commands import migrate, not_migrated
+from .discovery import Shown, visible, walk
+from .entry import Entry, described
+from .manifests import MANIFESTS, Accepted, accept
+
+_MIGRATED = ".codex-plugin/migrated-command-skills"
+
+
+def from_plugins(
+    workspace: Workspace, switches: Mapping[str, bool], verdicts: list[Verdict], installing: Installing
+) -> list[Shown]:
+    """In the order of their roots. `switches` says which plugins the settings turn on or off."""
+    copies: dict[str, Accepted] = {}
+    for installed in (one for one in workspace.plugins if one.plugin.folder is not None):
+        try:
+            plugin = accept(installed)
+            if switches.get(plugin.id) is False:
+                message, fix = "The settings switch the plugin off.", f"To use it, enable {code_span(plugin.id)}."
+                raise Refusal("plugin-off", message, fix, mistake=False)
+            copies[plugin.id] = plugin
+        except Refusal as refusal:
+            installing.refuse(installed, refusal)
+    if absent := [code_span(name) for name, is_on in switches.items() if is_on and name not in copies]:
+        installing.notes.append(
+            f"The settings enable {series(absent, 10)}. To count a plugin here, name it in `install`."
+        )
+    shown = []
+    for plugin in sorted(copies.values(), key=lambda plugin: (plugin.marketplace, plugin.name)):
+        cache = f"{workspace.home}/.codex/plugins/cache/{plugin.marketplace}"
+        own = _shown(plugin, f"{cache}/{plugin.name}/{plugin.version}", verdicts, installing)
+        # Plugins with a single skill share one row in the table of roots.
+        shown += [own[0]._replace(root=cache)] if len(own) == 1 else sorted(own, key=lambda one: one.root.split("/"))
+    return shown
+
+
+def _shown(plugin: Accepted, copy: str, verdicts: list[Verdict], installing: Installing) -> list[Shown]:
+    top, roots = plugin.installed.root, _skill_roots(plugin, installing)
+    root_of: dict[Place, Place] = {}
+    for root in roots:
+        for file in root.skills() if plugin.is_portable else walk(root, verdicts, follows_links=False):
+            if file.real == file:  # no link is copied
+                root_of.setdefault(file, root)
+    shown = [
+        Shown(entry, join(copy, root_of[entry.place].relative_to(top)), join(copy, entry.place.relative_to(top)))
+        for entry in visible(root_of, verdicts, plugin.prefix)
+    ]
+    names = {one.entry.name: one.entry.place for one in shown}
+    dropped: list[Verdict] = []
+    commands = migrate(_command_places(plugin, installing), dropped)
+    for command in commands:
+        entry = Entry(command.place, f"{plugin.prefix}:{command.name}", *described(command.description))
+        if entry.name in names:
+            verdicts.append(shadowed(entry.place, entry.name, names[entry.name]))
+        else:
+            shown.append(Shown(entry, f"{copy}/{_MIGRATED}", f"{copy}/{_MIGRATED}/{command.name}/{SKILL_FILE}"))
+    installing.lost += dropped
+    installing.roots += roots
+    found = [*root_of, *(one.place for one in commands), *(one.place for one in dropped)]
+    installing.explain(plugin.installed, found, partial(_why_lost, plugin, roots))
+    return shown
+
+
+def _skill_roots(plugin: Accepted, installing: Installing) -> list[Place]:
+    named = sorted(set(_named(plugin, "skills", installing)), key=lambda place: place.path.split("/"))
+    return named or [plugin.installed.root / "skills"]
+
+
+def _command_places(plugin: Accepted, installing: Installing) -> list[Place]:
+    if plugin.manifest.values.get("commands") is None and not plugin.is_portable:
+        return [plugin.installed.root / "commands"]
+    return list(_named(plugin, "commands", installing))
+
+
+def _named(plugin: Accepted, key: str, installing: Installing) -> Iterator[Place]:
+    """A path that Codex does not take is dropped, in silence."""
+    manifest, value = plugin.manifest, plugin.manifest.values.get(key)
+    if plugin.is_portable or strings(value) not in (value, [value]):
+        return
+    for keys, path in manifest.paths(key).items():
+        if path.startswith("./") and tidy(path) and ".." not in path.split("/"):
+            yield plugin.installed.root / tidy(path)
+        elif ".." in path.split("/"):
+            message = f"Codex passes over {code_span(path)}, because it has `..`."
+            installing.findings.append(manifest.finding(Rule.MANIFEST_PATH, message, "Write it without.", *keys))
+        elif tidy(path):
+            installing.findings.append(lacks_dot_slash(manifest, keys, path, "Codex passes over it"))
+
+
+def _why_lost(plugin: Accepted, roots: list[Place], lookalike: Lookalike) -> Verdict | None:
+    top, manifest = plugin.installed.root, plugin.manifest
+    ways = [top.mount.root / way for way in lookalike.routes if is_within(way, top.path)]
+    if link := next((way for way in ways if way.real != way), None):
+        message = "Codex copies no link when it installs a plugin."
+        fix = "Put the files themselves in the plugin."
+        return Verdict(link, Status.IGNORED, "symlink", message, fix, mistake=lookalike.kind == "skill")
+    if lookalike.kind == "command":
+        why = "it reads only `.md` files, in `commands/` or in the paths that the manifest lists instead"
+        return not_migrated(top.mount.root / lookalike.entrance, why)
+    is_own = manifest.manifest.path == (top / MANIFESTS[0]).path and len(plugin.installed.plugin.manifests) > 1
+    verdict = outside(plugin.installed, lookalike, roots, manifest)
+    if verdict and is_own and verdict.reason == "not-named":  # its author chose what Codex gets
+        return Verdict(verdict.place, Status.IGNORED, verdict.reason, verdict.message, verdict.fix)
+    return verdict

@@ -1,0 +1,110 @@
+"""A marketplace's file and its entries, as they are written."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ..parsing.data_files import mapping, string
+from ..rules import Finding, Rule
+from ..text import code_span
+from ..tree import tidy
+from .manifest import Declaration, Manifest
+
+
+class Remote(NamedTuple):
+    """Where a plugin lies in another repository."""
+
+    url: str  # as written, but for a password, and in full where it is only OWNER/NAME
+    path: str  # empty: at its root
+    ref: str = ""  # the commit or ref that the entry asks for
+
+    def is_at(self, url: str | None) -> bool:
+        """Whether that is the same repository, by any protocol."""
+        return url is not None and _repository(url) == _repository(self.url)
+
+
+@dataclass(frozen=True, eq=False)
+class Marketplace:
+    folder: str
+    file: str  # from the folder
+    manifest: Manifest
+
+    @property
+    def name(self) -> str:
+        return string(self.manifest.values.get("name"))
+
+    @property
+    def plugin_root(self) -> str:
+        """The folder in which a source without `./` lies."""
+        return string(mapping(self.manifest.values.get("metadata")).get("pluginRoot"))
+
+    @cached_property
+    def entries(self) -> list["Entry"]:
+        listed = self.manifest.values.get("plugins")
+        return [
+            Entry(self.manifest, ("plugins", index), mapping(values), self)
+            for index, values in enumerate(listed if isinstance(listed, list) else [])
+        ]
+
+    @cached_property
+    def by_name(self) -> dict[str, "Entry"]:
+        """Of two entries with one name, the first."""
+        return {entry.name: entry for entry in reversed(self.entries)}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Declaration):
+    marketplace: Marketplace
+
+    @property
+    def name(self) -> str:
+        return string(self.values.get("name"))
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}@{self.marketplace.name}"
+
+    @property
+    def path(self) -> str | None:
+        """Its source as written, if that is a path."""
+        source = self.values.get("source")
+        path = mapping(source).get("path") if mapping(source).get("source") == "local" else source
+        return path if isinstance(path, str) else None
+
+    @property
+    def folder(self) -> str | None:
+        """From the repository's root. None if its source is not a path."""
+        if self.path is None:
+            return None
+        root = "" if self.path.startswith(".") else self.marketplace.plugin_root
+        return tidy(posixpath.join(self.marketplace.folder, root, self.path))
+
+    @property
+    def remote(self) -> Remote | None:
+        source = mapping(self.values.get("source"))
+        url = re.sub(r"(?<=//)[^/:]*:[^/]*@|(?<=https://)[^/]*@", "", string(source.get("url") or source.get("repo")))
+        if not url or source.get("source") not in ("github", "url", "git-subdir"):
+            return None
+        return Remote(
+            f"https://github.com/{url}" if re.fullmatch(r"[\w-]+/[\w.-]+", url) else url,
+            tidy(string(source.get("path"))),
+            string(source.get("sha") or source.get("ref")),
+        )
+
+    def source_correction(self, message: str) -> Finding:
+        """For a source that names its folder in a way that an agent does not take."""
+        plain = "./" + (self.folder or "").removeprefix(self.marketplace.folder).lstrip("/")
+        if ".." in plain.split("/"):
+            return self.finding(
+                Rule.MANIFEST_PATH, message, "Move the plugin under the marketplace's folder.", "source"
+            )
+        if self.path != self.values.get("source"):
+            return self.finding(Rule.MANIFEST_PATH, message, f"Write only {code_span(plain)} as the source.", "source")
+        return self.correction(Rule.MANIFEST_PATH, message, ("source",), self.path or "", plain)
+
+
+def _repository(url: str) -> str:
+    host_and_path = re.sub(r"^(\w+://)?([^/@]*@)?", "", url.lower())
+    return re.sub(r":(\d+/)?", "/", host_and_path, count=1).rstrip("/").removesuffix(".git")
