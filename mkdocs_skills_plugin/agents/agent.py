@@ -23,6 +23,7 @@ class SettingsFile(NamedTuple):
     modelled: tuple[str, ...] = ()  # the dotted keys that change the listing
     reach: tuple[str, ...] = ()  # the dotted keys that run something, approve something or bring in more
     syntax: Syntax = Syntax.JSON
+    plugin_switch: tuple[str, ...] = ()  # the keys to the value that turns a plugin on or off; `*` stands for its id
 
 
 class PluginSupport(NamedTuple):
@@ -59,6 +60,7 @@ class Agent:
     folders: tuple[str, ...]  # where it looks in a repository; a skill is installed in the first
     command_folders: tuple[str, ...] = ()
     folder_options: tuple[str, ...] = ()  # the options that name folders
+    follows_links: bool = True  # to a skill's folder
     settings: tuple[SettingsFile, ...] = ()
     plugins: PluginSupport | None = None
 
@@ -102,8 +104,11 @@ class Agent:
         else:
             listing = self.listing(seen, options)
         found = {verdict.place.real for verdict in listing.verdicts}
+        loaded = {one.name: one.place for one in reversed(listing.verdicts) if one.name}
         unseen = [
-            explain(mount, lookalike, listing.roots, self.folders, seen)
+            explain(
+                mount, lookalike, listing.roots, self.folders, seen, follows_links=self.follows_links, loaded=loaded
+            )
             for mount, lookalike in seen.lookalikes()
             if mount.root / lookalike.path not in found
         ]

@@ -1,8 +1,8 @@
 """What an agent is started in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..skills.lookalikes import SKILL_FILE, Lookalike
 from ..skills.plugins import Plugin
@@ -10,10 +10,14 @@ from ..tree import is_within, tidy
 from .place import Mount, Place
 
 
-class InstalledPlugin(NamedTuple):
+@dataclass(frozen=True)
+class InstalledPlugin:
     mount: Mount
     plugin: Plugin
     listed_in: Mount | None = None  # where its marketplace is, if that is another repository
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.mount, self.plugin))
 
     @property
     def root(self) -> Place:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ..agents import Mount
+from ..parsing.strict_json import strict_json_edit
 from ..rules import Finding, Rule
 from ..skills.lookalikes import is_skill_file
 from ..skills.manifest import PATH_KEYS, Declaration, Keys, Manifest
@@ -15,11 +16,11 @@ from ..tree import basename, is_within, join, parent
 
 def lint_marketplace(mount: Mount, marketplace: Marketplace) -> tuple[Finding, ...]:
     """What is wrong with the file as a whole. A fault in one entry is its plugin's."""
-    return (*_not_json(marketplace.manifest), *_skills_not_shipped(mount, marketplace))
+    return (*_not_json(mount, marketplace.manifest), *_skills_not_shipped(mount, marketplace))
 
 
 def lint_plugin(mount: Mount, plugin: Plugin) -> tuple[Finding, ...]:
-    findings = [finding for manifest in plugin.manifests.values() for finding in _not_json(manifest)]
+    findings = [finding for manifest in plugin.manifests.values() for finding in _not_json(mount, manifest)]
     if plugin.folder is not None and mount.tree.is_folder(plugin.folder):
         findings += (finding for one in plugin.declarations for finding in _bad_paths(plugin, one))
     elif plugin.folder is not None and (plugin.folder not in mount.tree.nodes or mount.tree.file(plugin.folder)):
@@ -27,10 +28,11 @@ def lint_plugin(mount: Mount, plugin: Plugin) -> tuple[Finding, ...]:
     return (*findings, *_names_differ(plugin), *_plugin_not_shipped(mount, plugin))
 
 
-def _not_json(manifest: Manifest) -> Iterator[Finding]:
+def _not_json(mount: Mount, manifest: Manifest) -> Iterator[Finding]:
     if error := manifest.error:
         message = f"It is not strict JSON, so agents refuse it. {error.message}."
-        yield Finding(Rule.MANIFEST_JSON, message, error.fix, error.line, manifest.path, error.edit)
+        edit = strict_json_edit(mount.tree.read(manifest.path)) if manifest.text else None
+        yield Finding(Rule.MANIFEST_JSON, message, error.fix, error.line, manifest.path, edit)
 
 
 def _dead_source(mount: Mount, entry: Entry) -> Finding:

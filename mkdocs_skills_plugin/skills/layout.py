@@ -43,7 +43,7 @@ class Layout:
 
     def folders_in(self, tree: Tree) -> list[str]:
         """The folders that agents read, at any depth. A broken link in the place of one counts."""
-        homes = [join(above, name) for above, names in tree.folders.items() for name in self.homes.intersection(names)]
+        homes = [home for home in tree.named(self.homes) if basename(home) in self.homes]
         return sorted(
             join(home, basename(folder))
             for home in homes

@@ -69,7 +69,7 @@ def _routes(tree: Tree, layout: Layout, plugins: Plugins) -> Iterator[tuple[str,
         for path in tree.walk(folder):
             if is_skill_file(path) or (_is_markdown(path) and (commands or parent(path) == folder)):
                 yield path, commands
-    yield from ((path, None) for path in tree.nodes if is_skill_file(path))
+    yield from ((path, None) for path in tree.named([SKILL_FILE]) if path in tree.nodes)
     for plugin in plugins:
         yield from _plugin_routes(tree, plugin)
 

@@ -3,7 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -24,7 +24,6 @@ class JsonError(NamedTuple):
     message: str
     line: int = 1
     fix: str = "Mend that line."
-    edit: Rewrite | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +76,18 @@ class Declaration:
     keys: Keys  # that lead to it
     values: dict[str, Any]
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.manifest.path, self.values))
+
+    def __getitem__(self, index: int) -> Any:
+        return list(self)[index]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.values
+
+    def get(self, key: str) -> Any:
+        return self.values.get(key)
+
     def paths(self, key: str) -> dict[Keys, str]:
         """As written, by the keys that lead to each. A map of commands gives the `source` of each."""
         value = self.values.get(key)
@@ -111,21 +122,19 @@ def read_manifest(tree: Tree, path: str) -> Manifest:
 
 def _error(text: str) -> JsonError | None:
     try:
-        return None if isinstance(json.loads(text), dict) else JsonError("It holds no keys between `{` and `}`")
+        json.loads(text)
     except json.JSONDecodeError as error:
         return _syntax_error(text, error)
     except (ValueError, RecursionError):
         return JsonError("It is nested too deeply, or has a number that is too long")
+    return None
 
 
 def _syntax_error(text: str, error: json.JSONDecodeError) -> JsonError:
     """Python's versions differ on where a final comma is reported."""
     comma = len(text[: error.pos + 1].rstrip("]}").rstrip()) - 1
     if comma >= 0 and re.match(r",\s*[\]}]", text[comma:]):
-        before, after = text[:comma].rpartition("\n")[2], text[comma + 1 :].partition("\n")[0].removesuffix("\r")
-        line = text.count("\n", 0, comma) + 1
-        edit = Rewrite(line, (f"{before},{after}",), (before + after,))
-        return JsonError("A comma follows the last item", line, "Remove the comma.", edit)
+        return JsonError("A comma follows the last item", text.count("\n", 0, comma) + 1, "Remove the comma.")
     if text.startswith(("//", "/*"), error.pos):
         return JsonError("It has a comment", error.lineno, "Remove the comment.")
     return JsonError(error.msg.removesuffix(" at").removesuffix(" starting"), error.lineno)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..parsing.data_files import mapping, string, strings
-from ..tree import Tree, ancestors, basename, join, tidy
+from ..tree import Tree, ancestors, basename, join, parent, tidy
 from .components import Component, component_files, components
 from .layout import Layout
 from .manifest import Declaration, Manifest, read_manifest
@@ -103,7 +103,7 @@ class Plugins:
     def __init__(self, tree: Tree, layout: Layout) -> None:
         self._tree, self._layout = tree, layout
         homes = {file.split("/")[0] for file in layout.manifests + layout.marketplaces}
-        holders = sorted(folder for folder, names in tree.folders.items() if homes.intersection(names))
+        holders = sorted({parent(path) for path in tree.named(homes)})
         self.marketplaces = [
             Marketplace(folder, file, manifest)
             for folder in holders

@@ -32,8 +32,8 @@ AGENT = Agent(
     folder_options=("cwd", "plugins", "personal"),
     command_folders=(".claude/commands",),
     settings=(
-        SettingsFile(".claude/settings.json", KEYS, _REACH),
-        SettingsFile(".claude/settings.local.json", KEYS, _REACH),
+        SettingsFile(".claude/settings.json", KEYS, _REACH, plugin_switch=("enabledPlugins", "*")),
+        SettingsFile(".claude/settings.local.json", KEYS, _REACH, plugin_switch=("enabledPlugins", "*")),
         SettingsFile(".mcp.json", reach=("mcpServers",)),
     ),
     plugins=PluginSupport(

@@ -118,7 +118,7 @@ def accept(installed: InstalledPlugin) -> Accepted:
     require_json(file, "invalid-manifest")
     name = checked(file.top, _Manifest, "invalid-manifest", _PLUGIN).name
     if not name or " " in name:
-        raise _bad_name(file.top, "invalid-manifest", f"{_PLUGIN}: its `name` is empty, or has a space.")
+        raise _bad_name(file.top, "invalid-manifest", f"{_PLUGIN}: it needs a `name` without spaces.")
     _check_paths(file.top, "invalid-manifest")
     if entry and entry.values.get("strict") is False and (keys := [key for key in _COMPONENTS if key in entry.values]):
         message = f"{_PLUGIN}: it has a manifest, while its entry has `strict: false` and `{keys[0]}`."

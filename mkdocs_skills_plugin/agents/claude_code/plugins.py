@@ -32,7 +32,10 @@ def from_plugins(
             plugins.append(accept(installed))
         except Refusal as refusal:
             installing.refuse(installed, refusal)
-    plugins += enabled_plugins(workspace, settings.enabled_plugins, installing)
+    switches = settings.enabled_plugins
+    if "user" not in options.setting_sources:  # where installing a plugin switches it on
+        switches = {one.plugin.id: False for one in workspace.plugins} | switches
+    plugins += enabled_plugins(workspace, switches, installing)
     commands: list[Found] = []
     skills: dict[Place, Found] = {}
     for plugin in plugins:

@@ -35,7 +35,7 @@ AGENT = Agent(
     ),
     folder_options=("cwd",),
     settings=(
-        SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML),
+        SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML, plugin_switch=("plugins", "*", "enabled")),
         SettingsFile(".codex/hooks.json", reach=("hooks",)),
     ),
     plugins=PluginSupport(MANIFESTS, MARKETPLACES, "codex plugin marketplace add", "codex plugin add"),
