@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import announcement, catalog, commit, git, skill, skills, statuses, write
+from support import Link, announcement, catalog, commit, git, skill, skills, statuses, write
 
 BREW = ".github/skills/brew/SKILL.md"
 REFUSED = {
@@ -74,3 +74,12 @@ def test_a_refused_marketplace_is_the_reason_once_installed(repo):
 
     assert (installed["status"], installed["reason"]) == ("ignored", "invalid-marketplace")
     assert "no `owner`" in installed["message"]
+
+
+def test_a_plugins_skill_that_the_project_links_to_does_not_shadow_itself(repo):
+    marketplace = {"name": "acme", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    files = {".claude-plugin/marketplace.json": json.dumps(marketplace), ".github/skills": Link("../kit/skills")}
+
+    listing = announcement(write(repo, skills("brew", root="kit/skills") | files), "copilot", install=["kit@acme"])
+
+    assert [entry["status"] for entry in listing["entries"]] == ["announced"]

@@ -21,6 +21,7 @@ CASES = [
     (BREW, skill("brew", "Use when: asked."), "ignored, uncertain"),
     (BREW, "---\nname: brew\n---\n", "ignored, uncertain"),
     (".cursor/skills/.old/brew/SKILL.md", skill("brew"), "announced, uncertain"),
+    ("cafe/.claude/skills/brew/SKILL.md", skill("brew"), "ignored, uncertain"),
     (".grok/skills/brew/SKILL.md", skill("brew"), "ignored, uncertain"),
 ]
 

@@ -24,7 +24,7 @@ NAMES_ONLY = "Additional skills available (invoke by name): "
 
 
 def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
-    settings = read_settings(workspace.root, options)
+    settings = read_settings(workspace.working_folder(options.cwd).mount.root, options)
     verdicts: list[Verdict] = []
     roots = project_roots(workspace, options.cwd, settings.folders) + _installed_roots(workspace, verdicts)
     roots.sort(key=lambda root: root.kind == "command")
@@ -89,7 +89,8 @@ def _winners(entries: list[Entry], verdicts: list[Verdict]) -> list[Entry]:
         first = next(iter(by_plugin.values()), None)
         may_share = first and first.root.plugin and entry.root.plugin and entry.root.kind == "skill"
         if winner := by_plugin.get(entry.root.plugin) if may_share else first:
-            verdicts.append(shadowed(entry.place, entry.name, winner.place))
+            if winner.place.real != entry.place.real:
+                verdicts.append(shadowed(entry.place, entry.name, winner.place))
         else:
             by_plugin[entry.root.plugin] = entry
             winners.append(entry)

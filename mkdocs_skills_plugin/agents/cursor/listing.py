@@ -37,10 +37,15 @@ class Root(NamedTuple):
     place: Place
     subtree: str = ""  # its skills count only while the agent works in this folder
 
+    @property
+    def is_documented(self) -> bool:
+        return self.place.path.removeprefix(self.subtree) in (_IN_ANY_SUBFOLDER if self.subtree else FOLDERS)
+
 
 def listing(workspace: Workspace, options: AgentOptions) -> Announcement:
     top = workspace.root
-    roots = [*(Root(top / folder) for folder in FOLDERS), *_nested_roots(top.mount)]
+    nested = list(_nested_roots(top.mount))
+    roots = [*(Root(top / folder) for folder in FOLDERS), *(one for one in nested if one.is_documented)]
     verdicts: list[Verdict] = []
     seen: set[Place] = set()
     winners: dict[tuple[str, str], Place] = {}
@@ -52,7 +57,8 @@ def listing(workspace: Workspace, options: AgentOptions) -> Announcement:
             winner = winners.get((root.subtree, one.name))
             verdicts.append(shadowed(one.place, one.name, winner, uncertain=True) if winner else one)
         winners = {(root.subtree, one.name): one.place for one in loaded} | winners
-    verdicts += (_only_reported(file) for file in _files(top / _REPORTED_FOLDER) if file.real not in seen)
+    for root in [Root(top / _REPORTED_FOLDER), *(one for one in nested if not one.is_documented)]:
+        verdicts += (_undocumented(file, root) for file in _files(root.place) if file.real not in seen)
     entries = "\n\n".join(verdict.line for verdict in verdicts if verdict.line)
     text = entries and f"<available_skills>\n{entries}\n</available_skills>"
     return Announcement(text, verdicts, Meter(len(text), None, "characters"), [root.place for root in roots])
@@ -61,7 +67,7 @@ def listing(workspace: Workspace, options: AgentOptions) -> Announcement:
 def _nested_roots(mount: Mount) -> Iterator[Root]:
     for path in mount.layout.folders_in(mount.tree):
         parts = mount.layout.split(f"{path}/")
-        if parts and parts.above and parts.folder in _IN_ANY_SUBFOLDER and not parts.inside:
+        if parts and parts.above and parts.folder in FOLDERS and not parts.inside:
             yield Root(mount.root / path, f"{parts.above}/")
 
 
@@ -106,6 +112,11 @@ def _doubt(file: Place, root: Place, name: object) -> str:
     return ""
 
 
-def _only_reported(file: Place) -> Verdict:
-    message = f"The manual does not name `{_REPORTED_FOLDER}`, though one user reports that the CLI reads it."
-    return Verdict(file, Status.IGNORED, "other-agent", message, uncertain=True)
+def _undocumented(file: Place, root: Root) -> Verdict:
+    if root.subtree:
+        reason = "other-working-folder"
+        message = f"It is read when `{root.subtree}` is opened. The manual does not say if it is from a folder above."
+    else:
+        reason = "other-agent"
+        message = f"The manual does not name `{root.place.path}`, though one user reports that the CLI reads it."
+    return Verdict(file, Status.IGNORED, reason, message, uncertain=True)

@@ -71,6 +71,7 @@ def listing(workspace: Workspace, options: ManagedOptions) -> Announcement:
             for mount in workspace.mounts
             if not _is_on_github(mount)
         ],
+        costs={one.place: 1 for one in verdicts if one.status in (Status.ANNOUNCED, Status.CAPPED)},
         resources=[_resource(mount) for mount in workspace.mounts],
     )
     if not options.read_tool:
