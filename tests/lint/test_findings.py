@@ -74,6 +74,14 @@ def test_one_bad_value_loses_nothing_else(repo):
     assert [it["line"] for it in findings(one, "spec-yaml")] == [2]
 
 
+def test_brackets_are_noted_at_their_own_line(repo):
+    assert findings(read(repo, skill("brew", extra="argument-hint: [leaf]\n")), "strict-yaml")[0]["line"] == 4
+
+
+def test_front_matter_past_a_limit_is_not_said_to_lack_anything(repo):
+    assert {it["code"] for it in findings(read(repo, skill("brew", "x" * 70_000)))} == {"not-loaded", "over-limit"}
+
+
 def test_a_comment_that_shortens_the_description_is_shown(repo):
     one = read(repo, skill("brew", "Brew café order #12 when asked"))
 
