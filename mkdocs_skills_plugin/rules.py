@@ -62,7 +62,6 @@ class Rule(Enum):
     EXTRA_KEYS = "extra-keys", NOTE, "It has keys that the reference validator would refuse"
     STRICT_YAML = "strict-yaml", NOTE, "It uses valid YAML that the reference validator would refuse"
     MANUAL_ELSEWHERE = "manual-elsewhere", NOTE, "It is manual in one agent, and another announces it all the same"
-    SMALLER_MODEL = "smaller-model", NOTE, "It is listed in full, but a smaller model in common use would cap it"
     EDITIONS = "cast-editions", NOTE, "Two editions of one agent give it different statuses"
 
     def __init__(self, code: str, severity: Severity, help: str) -> None:

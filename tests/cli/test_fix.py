@@ -158,6 +158,16 @@ def test_the_sources_of_one_repository_get_one_patch(repo, monkeypatch):
     assert {(repo / root / BREW).read_text() for root in "ab"} == {skill("brew", '"Teas: green"')}
 
 
+def test_a_manifest_and_a_value_of_the_wrong_type_are_mended(repo):
+    manifest, extra = ".claude-plugin/plugin.json", "argument-hint: [pot]\ndisable-model-invocation: no # why\n"
+    write(repo, {manifest: '{\r\n  "name": "kit",\r\n}', SHARED: skill("brew", extra=extra)})
+
+    mend(repo, "--agent", "copilot")
+
+    assert (repo / manifest).read_bytes() == b'{\r\n  "name": "kit"\r\n}'
+    assert (repo / SHARED).read_text() == skill("brew", extra=extra.replace("[pot]", '"[pot]"').replace("no", "false"))
+
+
 def test_an_edit_that_would_cost_a_skill_is_held_back(repo):
     write(repo, {".agents/skills/a/skill.md": skill("brew"), SHARED: skill("brew")})
     write(repo, {".agents/skills/pour/skill.md": skill("pour")})

@@ -48,7 +48,7 @@ FINDINGS = {
     Rule.BROKEN_SYMLINK: example({BREW: Link("gone")}),
     Rule.STAND_IN: example({BREW: POINTER}),
     Rule.MANIFEST_JSON: kit(files={MANIFEST: "{"}),
-    Rule.MANIFEST_FIELD: kit({"author": 1}),
+    Rule.MANIFEST_FIELD: kit({"version": 1}),
     Rule.MANIFEST_PATH: kit({"skills": "./gone"}),
     Rule.MANIFEST_NAME: kit({"name": "other"}),
     Rule.NO_FRONT_MATTER: example({BREW: "# Brew\n"}),
@@ -78,7 +78,6 @@ FINDINGS = {
     Rule.EXTRA_KEYS: brew("team: tea\n"),
     Rule.STRICT_YAML: brew("argument-hint: [leaf]\n"),
     Rule.MANUAL_ELSEWHERE: example(brew("disable-model-invocation: true\n")[0], ["claude-code", "opencode"]),
-    Rule.SMALLER_MODEL: example({path: skill("s", "x" * 900) for path in skills(*"abcdefghij")}),
     Rule.EDITIONS: example(skills("brew"), "cast"),
 }
 REASONS = {

@@ -17,6 +17,7 @@ AGENT = Agent(
         "Names are sorted as in the en-US locale.",
     ),
     manual=ManualSwitch("disable-model-invocation: true"),
+    follows_links=False,  # by its manual
     signs=(".cast",),
     folder_options=("extra_paths", "global_paths"),
 )
