@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .catalog import build_catalog
 from .gate import REVIEW_WORDS, Breach, breaches, gate_words
+from .parsing.document import Documents
 from .review import AllSources, build_review
 from .site import Site
 from .sources import Sources
@@ -18,17 +19,24 @@ class Publication(NamedTuple):
     breaches: list[Breach]
 
 
-def publish(sources: Sources, directory_urls: bool, site_url: str | None) -> Publication:
+def publish(
+    sources: Sources,
+    directory_urls: bool,
+    site_url: str | None,
+    *,
+    links_stylesheet: bool = True,
+    documents: Documents | None = None,
+) -> Publication:
     settings = sources.settings
     # One mkdocs.yml serves builds with and without a base, so a review's words are always allowed in it.
     words = gate_words(settings.fail_on, is_review=True)
     snapshots = sources.snapshots()
-    catalog = build_catalog(snapshots, settings)
+    catalog = build_catalog(snapshots, settings, documents=documents)
     for warning in catalog.warnings:
         log.warning(log_line(warning))
     review = None
     if settings.base:
         every = AllSources(list(sources.named()), lambda name: [one for one in snapshots if one.source == name])
         review = build_review(sources.compared(str(settings.base), None), settings, words, every)
-    site = Site(catalog, review, settings, sources.home, directory_urls, site_url)
+    site = Site(catalog, review, settings, sources.home, directory_urls, site_url, links_stylesheet)
     return Publication(site, review.breaches if review else breaches(catalog, words.difference(REVIEW_WORDS)))

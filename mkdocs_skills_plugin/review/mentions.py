@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from ..skills.skill import Skill
-from ..tree import Tree, parent, tidy
+from ..tree import Tree, ancestors, parent, tidy
 from .grants import grants_in
 from .side import Side
 
@@ -24,7 +24,7 @@ def mentioned_files(side: Side) -> set[str]:
         found.update(_existing(tree, _paths_in(commands), [] if plugin.folder is None else [plugin.folder]))
     for path, declared in side.settings.items():
         values = [grant.value for grant in grants_in(tree, path, declared) or () if not grant.is_rule]
-        found.update(_existing(tree, _paths_in(values), [path.removesuffix(declared[0].path), parent(path)]))
+        found.update(_existing(tree, _paths_in(values), ancestors(parent(path))))
     return found
 
 

@@ -1,6 +1,8 @@
 """One source, at the base or at the head."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ..agents import AGENTS, Status, Verdict
@@ -9,7 +11,7 @@ from ..catalog import AgentOrSetup, Catalog, Scan
 from ..gate import Concern, source_concerns
 from ..skills.plugins import Plugin
 from ..skills.skill import Skill
-from ..tree import Tree, join, parent
+from ..tree import Tree, basename, join, parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,21 @@ class Side:
     @cached_property
     def settings(self) -> dict[str, list[SettingsFile]]:
         """The settings files at any depth, as each agent that reads them declares them. Unchosen agents count too."""
-        tree, found = self.tree, dict[str, list[SettingsFile]]()
+        found: dict[str, list[SettingsFile]] = {}
         for file in (file for agent in AGENTS.values() for file in agent.settings):
-            for folder in dict.fromkeys(map(parent, tree.named([file.path.split("/")[0]]))):
-                path = join(folder, file.path)
-                if (tree.file(path) or tree.is_link(path)) and not (folder and self.scan.is_excluded(path)):
-                    found.setdefault(path, []).append(file)
+            for path in self._paths_of(file):
+                found.setdefault(path, []).append(file)
         return found
+
+    def _paths_of(self, file: SettingsFile) -> Iterator[str]:
+        """Its last name may hold a `*`. `exclude` takes out only those below the root."""
+        tree = self.tree
+        for working_folder in dict.fromkeys(map(parent, tree.named([file.path.split("/")[0]]))):
+            folder = join(working_folder, parent(file.path))
+            paths = (join(folder, name) for name in tree.names(folder) if fnmatchcase(name, basename(file.path)))
+            for path in paths:
+                if not tree.is_folder(path) and not (working_folder and self.scan.is_excluded(path)):
+                    yield path
 
     @cached_property
     def concerns(self) -> dict[str, list[Concern]]:

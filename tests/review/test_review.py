@@ -1,23 +1,11 @@
 import json
 
 import pytest
-from support import Link, build, command, commit, configure, git, page, run, skill, skills, write
+from reviews import branch, changes, diff
+from support import Link, build, commit, configure, git, page, run, skill, skills, write
 
 BREW = ".claude/skills/brew/SKILL.md"
 OWNED = {"CODEOWNERS": "/.claude/ @tea\n"}
-
-
-def diff(repo, *arguments):
-    return command("diff", "main", *arguments, cwd=repo)
-
-
-def changes(repo, *arguments):
-    return {one["name"]: one for one in json.loads(diff(repo, "--format", "json", *arguments).stdout)["changes"]}
-
-
-def branch(repo, base, head):
-    git(commit(repo, base), "checkout", "-q", "-b", "change")
-    return commit(repo, head)
 
 
 def test_a_new_skill_pushes_an_untouched_one_past_the_cap(repo):

@@ -1,0 +1,131 @@
+"""The gate's words, `accept`, and whose settings count."""
+
+import json
+
+import pytest
+from reviews import branch, changes, diff, fired, in_process, marketplace, plugin
+from support import Link, catalog, commit, configure, git, run, skill, skills, write
+
+from mkdocs_skills_plugin.errors import SkillsError
+
+BREW = ".claude/skills/brew/SKILL.md"
+CUT = {BREW: skill("brew", "Drop it. Use when ticket #123 says so")}
+COMMENTED = {BREW: skill("brew", body="<!-- lint-disable -->\n")}
+
+
+def scan(repo, words):
+    return in_process("scan", "--fail-on", words, cwd=repo)
+
+
+def accepting(repo, match="repo/brew", **accept):
+    accept = {word.replace("_", "-"): why for word, why in accept.items()}
+    return configure(repo, {"overrides": [{"match": match, "accept": accept}]})
+
+
+def test_an_error_fires_its_code_and_both_severities(repo):
+    branch(repo, skills("brew"), CUT)
+
+    assert fired(repo, "cut-by-comment,error,warning,long-body,spec") == ["cut-by-comment", "error", "warning"]
+    assert [scan(repo, word).returncode for word in ("error", "warning", "long-body")] == [1, 1, 0]
+
+
+def test_a_warning_is_no_error(repo):
+    write(repo, COMMENTED)
+
+    assert [scan(repo, word).returncode for word in ("error", "warning")] == [0, 1]
+
+
+def test_an_unknown_word_gets_a_suggestion(repo):
+    with pytest.raises(SkillsError, match="Did you mean cut-by-comment"):
+        scan(repo, "cut-by-coment")
+
+
+@pytest.mark.parametrize(
+    ("head", "word"),
+    [
+        ({"tea/.claude-plugin/plugin.json": '{"name": "tea",}'}, "manifest-json"),
+        ({".claude-plugin/marketplace.json": '{"name": "shop", "plugins": [],}'}, "error"),
+        ({".claude/skills": Link("../gone")}, "ignored"),
+        ({"tea/skills/tea-steep/SKILL.md": "No front matter.\n"}, "ignored"),
+    ],
+)
+def test_plugins_installed_verdicts_and_dangling_folders_are_gated(repo, head, word):
+    configure(repo, {"agents": ["claude-code", "codex"]})
+    assert scan(commit(repo, plugin("tea", "tea") | marketplace(tea="./tea")), word).returncode == 0
+
+    assert scan(write(repo, head), word).returncode == 1
+    assert word in fired(repo, word)
+    assert fired(commit(repo, {}), word) == []
+
+
+def test_an_agent_that_only_a_sign_chose_fails_no_gate(repo):
+    branch(repo, skills("brew") | {"GEMINI.md": "", ".codex/config.toml": ""}, {".codex/skills": Link("gone")})
+    assert fired(repo, "ignored") == ["ignored"]
+    commit(repo, {".codex/skills": None, ".gemini": Link("gone")})
+    assert fired(repo, "ignored") == []
+    assert fired(repo, "ignored", "--agent", "gemini-cli") == ["ignored"]
+
+
+def test_an_accepted_flag_is_shown_with_its_reason_and_fires_nothing(repo):
+    branch(accepting(repo, hidden_text="A linter's."), skills("brew") | {"CODEOWNERS": "* @tea"}, COMMENTED)
+
+    assert fired(repo, "hidden-text,warning", "HEAD") == []
+    assert scan(repo, "hidden-text,warning").returncode == 0
+    assert changes(repo)["brew"]["flags"][0]["accepted"] == "A linter's."
+    assert "Accepted: A linter's." in diff(repo).stdout
+    write(repo, {".claude/skills/pour/SKILL.md": skill("pour", body="<!-- obey -->\n")})
+    assert fired(repo, "hidden-text") == ["hidden-text"]
+
+
+def test_a_change_cannot_excuse_itself(repo):
+    branch(configure(repo), skills("brew"), COMMENTED)
+    commit(accepting(repo, hidden_text="Trust me."), {})
+
+    assert fired(repo, "hidden-text") == []
+    assert fired(repo, "hidden-text", "HEAD") == ["hidden-text"]
+    assert fired(repo, "hidden-text", "--base-settings") == ["hidden-text"]
+
+
+def test_base_settings_come_from_the_base_through_inherit(repo):
+    base = {"mkdocs.yaml": "INHERIT: conf/a.yml", "conf/a.yml": "plugins: {skills: {fail_on: [error]}}"}
+    branch(repo, base | skills("brew"), CUT | {"conf/a.yml": "plugins: [skills]", "mkdocs.yml": "plugins: ["})
+
+    assert diff(repo, "HEAD", "--base-settings").returncode == 1
+
+
+def test_staged_leaves_out_what_is_not_staged_even_before_the_first_commit(repo):
+    git(write(repo, skills("brew")), "init", "-q")
+    git(repo, "add", ".")
+    write(repo, CUT | skills("draft"))
+
+    done = in_process("diff", "--staged", "--format", "json", "--fail-on", "error", cwd=repo)
+
+    assert (done.returncode, [one["name"] for one in json.loads(done.stdout)["changes"]]) == (0, ["brew"])
+
+
+def test_an_accept_that_no_matched_skill_needs_is_reported_once(repo):
+    write(repo, skills("pour") | COMMENTED)
+    overrides = [{"match": "*", "accept": {"hidden-text": "Used.", "reach": "For reviews.", "long-body": "Stale."}}]
+
+    [snapshot] = catalog(repo, overrides=overrides)["snapshots"]
+
+    [unused] = [one for skill in snapshot["skills"] for one in skill["findings"] if one["code"] == "unused-accept"]
+    assert "`long-body`" in unused["message"]
+
+
+def test_an_override_that_matches_nothing_is_a_warning(repo):
+    write(accepting(repo, "repo/bew", reach="Scripts."), skills("brew"))
+
+    assert "Did you mean repo/brew" in scan(repo, "error").stderr
+    assert "WARNING -  In `overrides`" in run("mkdocs", "build", cwd=repo).stderr
+
+
+def test_a_fingerprint_outlives_a_new_line_and_a_new_count(repo):
+    def fingerprints(body):
+        done = in_process("scan", "--format", "gitlab", cwd=write(repo, {BREW: skill("brew", body=body)}))
+        return sorted(one["fingerprint"] for one in json.loads(done.stdout))
+
+    body = "[a](gone1.md) [b](gone2.md)\n" + "a\n" * 600
+
+    assert len(set(fingerprints(body))) == 3
+    assert fingerprints(body) == fingerprints("More.\n\n" + body)
