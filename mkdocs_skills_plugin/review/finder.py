@@ -95,7 +95,7 @@ class SubjectFinder:
             kind="plugin",
             name=series(list(dict.fromkeys(plugin.name for plugin in plugins)), 3),
             path=folder or ".",
-            main_file=plugins[0].declarations[0][0],
+            main_file=plugins[0].declarations[0].manifest.path,
             files=files,
             links=self._links(folder, []),
             plugins=tuple(plugins),

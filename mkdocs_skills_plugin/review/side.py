@@ -42,7 +42,7 @@ class Side:
         return [
             plugin
             for plugin in self.scan.mount.plugins
-            if not all(self.scan.is_excluded(path) for path, _ in plugin.declarations)
+            if not all(self.scan.is_excluded(one.manifest.path) for one in plugin.declarations)
         ]
 
     @cached_property

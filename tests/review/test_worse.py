@@ -52,17 +52,18 @@ def test_diff_gives_the_size_that_scan_gives(repo):
 
 def site(repo, other, **setup):
     sources = [{"repo": other, "name": "other"}, {"repo": "."}]
-    return configure(repo, {"sources": sources, "setups": {"bot": {"agent": "managed-agents", **setup}}})
+    return configure(repo, {"sources": sources, "setups": {"bot": {"agent": "claude-code", **setup}}})
 
 
-def test_a_new_skill_caps_one_in_a_setup_s_other_mount(repo):
-    other = commit(repo.parent / "other", skills(*FULL[1:]))
-    branch(site(repo, other.as_uri(), mounts=["repo", "other"]), skills("brew"), skills("pour"))
+def test_new_skills_cap_one_in_a_setup_s_other_mount(repo):
+    other = commit(repo.parent / "other", {"skills/zebra/SKILL.md": skill("zebra", "Long. " * 200)})
+    site(repo, other.as_uri(), mounts=["repo", "other"], options={"install": ["/workspace/other/skills/*"]})
+    branch(repo, skills("brew"), {f".claude/skills/{name}/SKILL.md": skill(name, "Long. " * 200) for name in FULL[:30]})
 
     found = review(repo, "--fail-on", "capped")
 
-    assert [(one["source"], one["name"]) for one in found["changes"]] == [("repo", "pour"), ("other", "skill-63")]
-    assert [breach["word"] for breach in found["gate"]] == ["capped"]
+    assert [one["name"] for one in found["changes"] if one["source"] == "other"] == ["zebra"]
+    assert ("capped", "skills/zebra/SKILL.md") in [(breach["word"], breach["path"]) for breach in found["gate"]]
 
 
 def test_a_setup_with_no_mounts_has_the_first_source_and_no_other(repo):

@@ -16,6 +16,7 @@ _CHECKS = (
     plugins.components,
     plugins.subagent_tools,
     plugins.sources,
+    plugins.dependencies,
     settings.grants,
     files.symlinks,
     files.new_urls,

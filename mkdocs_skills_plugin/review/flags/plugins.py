@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from ...skills.components import Component
+from ...skills.manifest import Declaration
 from ...skills.plugins import Plugin
 from ...skills.skill import tools_in
 from ...text import code_span, decode
@@ -53,8 +54,6 @@ def subagent_tools(comparison: Comparison) -> Iterator[Flag]:
 def sources(comparison: Comparison) -> Iterator[Flag]:
     """A new entry for a folder of this repository needs no flag: the plugin itself is reviewed."""
     subject = comparison.after
-    if subject.kind == "plugin":
-        yield from _dependencies(comparison)
     if subject.kind != "marketplace":
         return
     old = _entries(comparison.base, subject.path)
@@ -77,15 +76,18 @@ def _source(plugin: Plugin) -> str:
     return json.dumps(plugin.entry.get("source"), ensure_ascii=False, sort_keys=True)
 
 
-def _dependencies(comparison: Comparison) -> Iterator[Flag]:
-    known = _needs(comparison.known)
-    for need, path in _needs(comparison.after).items():
-        if need not in known:
-            line = line_of(decode(comparison.head.tree.read(path)), '"dependencies"')
-            yield Flag("plugin-source", "Brings in another plugin", path, line, (need,))
+def dependencies(comparison: Comparison) -> Iterator[Flag]:
+    known = _dependencies(comparison.known)
+    for name, declaration in _dependencies(comparison.after).items():
+        if name not in known:
+            line = declaration.manifest.line_of(*declaration.keys, "dependencies")
+            yield Flag("plugin-source", "Brings in another plugin", declaration.manifest.path, line, (name,))
 
 
-def _needs(subject: Subject | None) -> dict[str, str]:
-    """Each dependency, with the file that declares it."""
-    declarations = [one for plugin in (subject.plugins if subject else ()) for one in plugin.declarations]
-    return {one.value: path for path, values in declarations for one in flattened(("",), values.get("dependencies"))}
+def _dependencies(subject: Subject | None) -> dict[str, Declaration]:
+    return {
+        dependency.value: declaration
+        for plugin in (subject.plugins if subject else ())
+        for declaration in plugin.declarations
+        for dependency in flattened(("dependencies",), declaration.get("dependencies"))
+    }
