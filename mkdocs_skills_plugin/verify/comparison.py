@@ -35,6 +35,7 @@ class Outcome:
     block: str  # as it was sent
     text: str  # the repository's part of it
     bundled: list[str]
+    refusals: list[str]  # to install
 
     @property
     def agrees(self) -> bool:
@@ -54,6 +55,7 @@ class Outcome:
 
     def _lines(self, show: bool) -> Iterator[str]:
         yield f"{self.agent.title} {self.version} (the rules were checked against {self.predicted.version})"
+        yield from map(one_line, self.refusals)
         if show:
             yield f"\n{reveal(self.block) or 'No listing was sent.'}\n"
         if self.text == self.predicted.text:

@@ -12,11 +12,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..agents.driver import Launch
 from ..errors import SkillsError
 from ..text import one_line
+
+
+class Ended(NamedTuple):
+    succeeded: bool
+    output: str  # the end of what it printed
 
 
 @contextmanager
@@ -56,8 +61,8 @@ def empty_environment(home: Path, url: str) -> dict[str, str]:
     }
 
 
-def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable[[], bool] = lambda: False) -> str:
-    """Until it ends, is done or runs out of time. Returns what it printed. Its whole process group is stopped."""
+def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable[[], bool] = lambda: False) -> Ended:
+    """Until it ends, is done or runs out of time. Its whole process group is stopped."""
     with TemporaryFile() as stdin, TemporaryFile() as output, ExitStack() as stack:
         stdin.write(launch.stdin.encode())
         stdin.seek(0)
@@ -76,7 +81,7 @@ def run(program: str, launch: Launch, cwd: Path, seconds: int, is_done: Callable
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         output.seek(0)
-        return one_line(output.read().decode(errors="replace")[-400:])
+        return Ended(process.returncode == 0, one_line(output.read().decode(errors="replace")[-400:]))
 
 
 @contextmanager
@@ -101,8 +106,6 @@ def _terminal() -> Iterator[int]:
 def _start(
     command: list[str], cwd: Path, environment: dict[str, str], stdin: int, output: int
 ) -> subprocess.Popen[bytes]:
-    if os.name != "posix":
-        raise SkillsError("`verify` needs Linux or macOS. On Windows, run it in WSL.")
     try:
         return subprocess.Popen(
             command, cwd=cwd, env=environment, stdin=stdin, stdout=output, stderr=output, start_new_session=True

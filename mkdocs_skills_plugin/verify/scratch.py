@@ -1,64 +1,108 @@
 """A scratch repository with the skills and the settings that we model, and nothing that an agent would start."""
 
-import json
 import posixpath
-import re
 import shutil
-from codecs import BOM_UTF8
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
-from typing import Any
 
-from ..agents import Agent, Mount
-from ..agents.agent import SettingsFile
-from ..agents.place import Place
+from ..agents import Agent, Mount, Place, Workspace
+from ..agents.copies import Copies
 from ..limits import OverLimit
-from ..parsing.data_files import Syntax, mapping, read_data, strings
 from ..skills.lookalikes import is_skill_file
+from ..skills.manifest import read_manifest
 from ..sources.git import Git
-from ..tree import Tree, ancestors, basename, join, parent, tidy
+from ..tree import Tree, ancestors, basename, join, parent
+from .manifests import harmless
+from .settings import modelled_only
 
-_MANIFEST_KEYS: tuple[str, ...] = ("name", "skills", "commands")
 _SUBAGENTS = ("agent", "agents", "mode", "modes")  # Markdown files that configure an agent
 
 
-def copy_skills(mount: Mount, agent: Agent, repo: Path, cwd: str, homes: list[str]) -> None:
+def copy_skills(workspace: Workspace, agent: Agent, repo: Path, cwd: str, homes: list[str]) -> None:
     """`homes` are the folders that options name, such as plugins: their commands count too."""
+    mount = workspace.mounts[0]
     tree = mount.tree
     repo.mkdir()
     Git(repo, GIT_DIR=str(repo / ".git")).run("init", "--quiet", "--template=")
-    routes = [route for lookalike in mount.lookalikes for route in lookalike.routes]
-    for home in homes:
-        for commands in [join(home, "commands"), *mount.plugins.at(home).paths("commands")]:
-            routes += (
-                path
-                for path in [commands, *tree.walk(commands)]
-                if path.endswith(".md") and ".." not in path.split("/")
-            )
+    routes = [route for lookalike in mount.lookalikes for route in lookalike.routes] + _commands(mount, homes)
     for route in routes:
         _copy(tree, repo, route)
-        extras = agent.driver.beside_skill(mount.root / route) if agent.driver and is_skill_file(route) else {}
-        for path, data in ((join(parent(route), name), data) for name, data in extras.items()):
-            _write(_place(tree, repo, parent(path)) / basename(path), data)
+        for name, data in _beside(agent, mount.root / route).items():
+            _put(tree, repo, join(parent(route), name), data)
     for path in tree.nodes:  # a second link to a folder is on no route
         if mount.layout.split(path + "/") and tree.is_folder(path):
             _place(tree, repo, path)
-    above = dict.fromkeys(folder for route in [*routes, *homes] for folder in ancestors(tree.resolve(route) or ""))
+
+    plugins = _copy_marketplaces(mount, repo) if workspace.plugins else []
+    _copy_manifests(mount, repo, [*routes, *homes, *plugins])
+    _copy_settings(workspace, agent, repo, cwd, homes)
+    _install_skills(workspace, agent, repo)
+    for holder in [*(join(folder, home) for folder in ancestors(cwd) for home in mount.layout.homes), *homes, *plugins]:
+        for name in _SUBAGENTS:
+            _remove(repo / holder / name)
+
+
+def _commands(mount: Mount, homes: list[str]) -> list[str]:
+    places = [place for home in homes for place in mount.plugins.at(home).places("commands")]
+    paths = (path for place in places for path in [place, *mount.tree.walk(place)])
+    return [path for path in paths if path.endswith(".md") and ".." not in path.split("/")]
+
+
+def _beside(agent: Agent, file: Place) -> dict[str, bytes]:
+    return dict(agent.driver.beside_skill(file)) if agent.driver and is_skill_file(file.path) else {}
+
+
+def _copy_marketplaces(mount: Mount, repo: Path) -> list[str]:
+    """Returns the folders of their plugins."""
+    marketplaces = mount.plugins.marketplaces
+    for marketplace in marketplaces:
+        _put(mount.tree, repo, marketplace.manifest.path, harmless(marketplace.manifest))
+    named = (entry.folder for marketplace in marketplaces for entry in marketplace.entries)
+    folders = [folder for folder in named if folder is not None and mount.tree.is_folder(folder)]
+    for folder in folders:
+        _place(mount.tree, repo, folder)
+    return folders
+
+
+def _copy_manifests(mount: Mount, repo: Path, paths: list[str]) -> None:
+    """Those at or above the paths."""
+    tree, files = mount.tree, mount.layout.manifests
+    above = {folder for path in paths for folder in ancestors(tree.resolve(path) or "")}
+    for path in {join(folder, file) for folder in above for file in (*files, *map(basename, files))}:
+        if tree.file(path):
+            _put(tree, repo, path, harmless(read_manifest(tree, path)))
+
+
+def _copy_settings(workspace: Workspace, agent: Agent, repo: Path, cwd: str, homes: list[str]) -> None:
     modelled = [file for file in agent.settings if file.modelled]
-    settings = {
-        join(folder, file): SettingsFile(file, _MANIFEST_KEYS) for folder in above for file in mount.layout.manifests
-    }
-    settings |= {join(folder, file.path): file for folder in ancestors(cwd) for file in modelled}
+    settings = {join(folder, file.path): file for folder in ancestors(cwd) for file in modelled}
     settings |= {join(home, basename(file.path)): file for home in homes for file in modelled}
-    for path, file in settings.items():
+    marketplaces = {entry.marketplace for one in workspace.plugins for entry in one.plugin.entries}
+    plugin_ids = [entry.id for marketplace in marketplaces for entry in marketplace.entries]
+    for path, declared in settings.items():
         with suppress(OverLimit):
-            if tree.file(path):
-                _write(_place(tree, repo, parent(path)) / basename(path), _only(file, mount.root / path))
-    for holder in [*(join(folder, home) for folder in ancestors(cwd) for home in mount.layout.homes), *homes]:
-        for unsafe in (repo / holder / name for name in _SUBAGENTS):
-            unsafe.unlink() if unsafe.is_symlink() else shutil.rmtree(unsafe, ignore_errors=True)
+            if (file := workspace.root / path).is_file():
+                _put(file.mount.tree, repo, path, modelled_only(declared, file, plugin_ids))
+
+
+def _install_skills(workspace: Workspace, agent: Agent, repo: Path) -> None:
+    for folder, skill in Copies(workspace, agent.folders[0]).by_folder.items() if workspace.skills else ():
+        _remove(repo / folder)
+        with suppress(OverLimit, FileNotFoundError):
+            entrance = skill.mount.root / skill.lookalike.entrance
+            for name, data in {entrance.name: entrance.read(), **_beside(agent, entrance)}.items():
+                _write(repo / folder / name, data)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    else:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def _put(tree: Tree, repo: Path, path: str, data: bytes) -> None:
+    _write(_place(tree, repo, parent(path)) / basename(path), data)
 
 
 def _copy(tree: Tree, repo: Path, route: str) -> None:
@@ -87,34 +131,3 @@ def _place(tree: Tree, repo: Path, folder: str) -> Path:
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-
-
-def _only(settings: SettingsFile, file: Place) -> bytes:
-    """A settings file with only these dotted keys. One that does not parse stays one that does not."""
-    keys = settings.modelled
-    if (values := read_data(file.mount.tree, file.path, settings.syntax)) is None:
-        return b"{"
-    if isinstance(values.get("skills"), list) and "skills.paths" in keys:  # a short form
-        values["skills"] = {"paths": values["skills"]}
-    kept = {dotted: value for dotted in keys for value in _picked(dotted, values)}
-    if settings.syntax is Syntax.TOML:
-        return "".join(f"{key} = {json.dumps(value, default=str)}\n" for key, value in kept.items()).encode()
-    nested: dict[str, Any] = {}
-    for dotted, value in kept.items():
-        *tables, key = dotted.split(".")
-        reduce(lambda holder, table: holder.setdefault(table, {}), tables, nested)[key] = value
-    return BOM_UTF8 * file.read().startswith(BOM_UTF8) + json.dumps(nested).encode()  # some agents refuse the mark
-
-
-def _picked(dotted: str, values: dict[str, Any]) -> Iterator[Any]:
-    """The key's value, if it has one that reaches nothing outside the repository."""
-    *tables, key = dotted.split(".")
-    holder = reduce(lambda holder, table: mapping(holder.get(table)), tables, values)
-    if key not in holder or re.search(
-        "{(file|env):", json.dumps(holder[key], default=str)
-    ):  # an agent may fill those in
-        return
-    if key in ("paths", "skills", "commands"):
-        yield [path for path in strings(holder[key]) if not tidy(path).startswith(("/", "..", "~"))]
-    else:
-        yield holder[key]

@@ -71,12 +71,18 @@ def test_with_room_left_it_says_how_much_and_offers_nothing(repo):
 
 
 def test_the_page_gives_the_same_ways_and_says_the_advice_once(repo):
-    setups = {name: {"agent": "claude-code", "options": BUDGETS["claude-code"] | {"budget": size}} for name, size in (("small", 1500), ("large", 9000))}
+    setups = {
+        name: {"agent": "claude-code", "options": BUDGETS["claude-code"] | {"budget": size}}
+        for name, size in (("small", 1500), ("large", 9000))
+    }
     content = page(build(write(repo, files("claude-code")), {"setups": setups}), "skills/setups/small/")
     ways = json.loads(command("budget", "--setup", "small", "--json", cwd=repo).stdout)["budgets"][0]["ways"]
 
     assert len(ways) == 3
     assert all(way["message"].replace("`", "") in content.text for way in ways)
     assert content.text.count("Shorten descriptions") == 1
-    assert [cell.text for cell in content.select_one("#setup").find("th", string="budget").find_next_siblings()] == ["1500", "9000"]
+    assert [cell.text for cell in content.select_one("#setup").find("th", string="budget").find_next_siblings()] == [
+        "1500",
+        "9000",
+    ]
     assert content.select(".sk-bars")[-1].th.text == NAMES[-1]

@@ -57,7 +57,13 @@ def test_only_an_original_or_a_lock_gives_a_direction(tmp_path):
 
 def test_a_lock_names_the_original_by_its_repository(tmp_path):
     for name in ("central", "rival"):
-        git(commit(tmp_path / name, skills("brew", root="skills")), "remote", "add", "origin", f"git@example.com:{name}/teas.git")
+        git(
+            commit(tmp_path / name, skills("brew", root="skills")),
+            "remote",
+            "add",
+            "origin",
+            f"git@example.com:{name}/teas.git",
+        )
     lock = {"skills": {"brew": {"source": "central/teas", "sourceType": "github"}}}
     write(tmp_path / "user", {BREW: skill("own-name"), "skills-lock.json": json.dumps(lock)})
 

@@ -45,7 +45,9 @@ def test_a_later_override_wins_key_by_key(repo):
 def test_an_override_that_names_nothing_is_a_warning_with_the_near_matches(repo):
     overrides = [{"match": "repo/brw", "state": "deprecated"}, {"match": "repo/brew", "replaced_by": "repo/por"}]
 
-    done = run("mkdocs", "build", "--strict", cwd=configure(write(repo, skills("brew", "pour")), {"overrides": overrides}))
+    done = run(
+        "mkdocs", "build", "--strict", cwd=configure(write(repo, skills("brew", "pour")), {"overrides": overrides})
+    )
 
     assert done.returncode == 1
     assert "`match: repo/brw` names no skill. Did you mean repo/brew" in done.stderr

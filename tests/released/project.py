@@ -12,12 +12,42 @@ OPTIONS = {
     ],
     "agents": ["managed-agents", "claude-code", "cast", "jupyterlite", "codex", "gemini-cli", "opencode"],
     "setups": {
-        name: {"agent": name, "mounts": [{"source": "changes", "ref": "v1.0", "mount_path": "/app"}, "plugins"], "options": options}
+        name: {
+            "agent": name,
+            "mounts": [{"source": "changes", "ref": "v1.0", "mount_path": "/app"}, "plugins"],
+            "options": options,
+        }
         for name, options in {
-            "managed-agents": {"attached": [{"name": "a", "path": "/a"}], "read_tool": True, "environment": "cloud", "template": ""},
-            "claude-code": {"cwd": ".", "budget": 9000, "bundled": False, "skills": "all", "setting_sources": ["project"], "tools": ["Skill"], "plugins": ["kit"], "personal": "kit"},
-            "cast": {"edition": "source", "trusted": True, "disabled": [], "discovery": True, "extra_paths": [], "global_paths": [], "other_skills": 1},
-            "jupyterlite": {"paths": [".agents/skills"], "allow_hidden": True, "registered": [{"name": "a", "description": "A."}]},
+            "managed-agents": {
+                "attached": [{"name": "a", "path": "/a"}],
+                "read_tool": True,
+                "environment": "cloud",
+                "template": "",
+            },
+            "claude-code": {
+                "cwd": ".",
+                "budget": 9000,
+                "bundled": False,
+                "skills": "all",
+                "setting_sources": ["project"],
+                "tools": ["Skill"],
+                "plugins": ["kit"],
+                "personal": "kit",
+            },
+            "cast": {
+                "edition": "source",
+                "trusted": True,
+                "disabled": [],
+                "discovery": True,
+                "extra_paths": [],
+                "global_paths": [],
+                "other_skills": 1,
+            },
+            "jupyterlite": {
+                "paths": [".agents/skills"],
+                "allow_hidden": True,
+                "registered": [{"name": "a", "description": "A."}],
+            },
             "codex": {"cwd": ".", "descriptions": True, "budget": 900},
             "gemini-cli": {"cwd": ".", "trusted": True},
             "opencode": {"cwd": "."},
@@ -29,13 +59,27 @@ OPTIONS = {
     "publish_files": True,
     "offline": False,
     "cache_dir": "../cache",
-    "limits": dict.fromkeys(("file_size", "skill_size", "skill_files", "page_size", "front_matter_size", "link_depth", "fetch_seconds"), 90_000) | {"front_matter_depth": 9},
+    "limits": dict.fromkeys(
+        ("file_size", "skill_size", "skill_files", "page_size", "front_matter_size", "link_depth", "fetch_seconds"),
+        90_000,
+    )
+    | {"front_matter_depth": 9},
 }
-DIFF = ["diff", "v1.0", "HEAD", "--format", "json", "--fail-on", "ignored,capped,shadowed,spec,hidden-text,unowned,added,reach"]
+DIFF = [
+    "diff",
+    "v1.0",
+    "HEAD",
+    "--format",
+    "json",
+    "--fail-on",
+    "ignored,capped,shadowed,spec,hidden-text,unowned,added,reach",
+]
 
 
 def make(folder):
-    namesakes = {f"{root}/deploy/SKILL.md": skill("deploy") for root in ("skills", ".github/skills", "web/.claude/skills")}
+    namesakes = {
+        f"{root}/deploy/SKILL.md": skill("deploy") for root in ("skills", ".github/skills", "web/.claude/skills")
+    }
     files = {
         ".claude/skills/brew/references/Notes é.md": "# Notes\n",
         ".agents/skills/brew": Link("../../.claude/skills/brew"),
@@ -64,9 +108,15 @@ def surface(folder, diff):
     published = json.loads((site / "skills/catalog.json").read_text())
     paths = (path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
     return {
-        "urls": sorted(path for path in paths if path.startswith(("skills/", ".well-known/")) and "/files/" not in path),
-        "pages": sorted(f"{skill['path']}: {skill['url']}" for one in published["snapshots"] for skill in one["skills"]),
-        "texts": sorted(f"{each['agent']}: {each['text']}" for one in published["snapshots"] for each in one["announcements"]),
+        "urls": sorted(
+            path for path in paths if path.startswith(("skills/", ".well-known/")) and "/files/" not in path
+        ),
+        "pages": sorted(
+            f"{skill['path']}: {skill['url']}" for one in published["snapshots"] for skill in one["skills"]
+        ),
+        "texts": sorted(
+            f"{each['agent']}: {each['text']}" for one in published["snapshots"] for each in one["announcements"]
+        ),
         "catalog": sorted(shape(published)),
         "diff": sorted(shape(json.loads(diff))),
     }

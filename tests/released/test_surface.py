@@ -42,7 +42,11 @@ def built(tmp_path_factory):
         + "".join(f"{{% block {block} %}}[{name}.{block}]{{{{ super() }}}}{{% endblock %}}" for block in blocks.split())
         for name, blocks in BLOCKS.items()
     }
-    templates |= {"base.html": '{% extends "default/base.html" %}', "assets/skills.css": "/* own */", "assets/skills.js": "// own"}
+    templates |= {
+        "base.html": '{% extends "default/base.html" %}',
+        "assets/skills.css": "/* own */",
+        "assets/skills.js": "// own",
+    }
     write(folder.parent / "own", templates)
     project.configure(folder, project.OPTIONS | {"templates": "../own"}, {"index.md": EMBEDS})
     done = run("mkdocs", "build", "--strict", cwd=folder)
@@ -53,13 +57,20 @@ def built(tmp_path_factory):
 def test_options_urls_json_and_texts(built):
     now = project.surface(built, command(*project.DIFF, cwd=built).stdout)
 
-    assert {part: sorted(set(values) - set(now[part])) for part, values in RELEASED.items()} == {part: [] for part in RELEASED}
+    assert {part: sorted(set(values) - set(now[part])) for part, values in RELEASED.items()} == {
+        part: [] for part in RELEASED
+    }
 
 
 def test_templates_and_their_blocks(built):
     html = "".join(path.read_text(encoding="utf-8") for path in (built / "site").rglob("*.html"))
 
-    assert [f"{name}.{block}" for name, blocks in BLOCKS.items() for block in blocks.split() if f"[{name}.{block}]" not in html] == []
+    assert [
+        f"{name}.{block}"
+        for name, blocks in BLOCKS.items()
+        for block in blocks.split()
+        if f"[{name}.{block}]" not in html
+    ] == []
     assert (built / "site/skills/assets/skills.css").read_text() == "/* own */"
 
 

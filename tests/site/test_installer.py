@@ -29,13 +29,17 @@ def site(tmp_path_factory):
     write(top / "one/.claude/skills/brew", BREW)
     (top / "one/.claude/skills/brew/scripts/run.sh").chmod(0o755)
     write(top / "one/.claude/skills", {f"{name}/SKILL.md": text for name, text in REFUSED.items()})
-    write(top / "two/.claude/skills", {"brew/SKILL.md": skill("brew", "The other one."), "pour/SKILL.md": skill("pour")})
+    write(
+        top / "two/.claude/skills", {"brew/SKILL.md": skill("brew", "The other one."), "pour/SKILL.md": skill("pour")}
+    )
     with served(top) as host:
         yield build(top, {"sources": [{"repo": "one"}, {"repo": "two"}], "agents": ["codex"]}, site_url=f"{host}/site/")
 
 
 def commands(site, source, name):
-    [snapshot] = (one for one in json.loads((site / "skills/catalog.json").read_text())["snapshots"] if one["source"] == source)
+    [snapshot] = (
+        one for one in json.loads((site / "skills/catalog.json").read_text())["snapshots"] if one["source"] == source
+    )
     url = next(one["url"] for one in snapshot["skills"] if f"/{name}/" in one["path"])
     return [block.text for block in page(site, url).select(".sk-install pre")]
 
@@ -58,7 +62,9 @@ def test_the_installer_gets_that_skill_byte_for_byte_and_no_namesake(site, tmp_p
     environment = {"PATH": os.environ["PATH"], "HOME": str(write(tmp_path / "home", {})), "DO_NOT_TRACK": "1"}
     arguments = [program("skills"), *npx[2:], "--agent", "codex", "--yes"]
 
-    done = subprocess.run(arguments, cwd=write(tmp_path / "project", {}), env=environment, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        arguments, cwd=write(tmp_path / "project", {}), env=environment, capture_output=True, text=True, timeout=120
+    )
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert files_in(tmp_path / "project/.agents/skills") == {f"{name}/{file}": data for file, data in expected.items()}

@@ -47,7 +47,9 @@ def test_each_slip_in_an_embed_or_link_is_a_warning(repo):
     }
     plugin = {"agents": ["claude-code"]}
 
-    done = run("mkdocs", "build", "--strict", cwd=configure(write(repo, FILES), plugin, {"index.md": "\n\n".join(slips)}))
+    done = run(
+        "mkdocs", "build", "--strict", cwd=configure(write(repo, FILES), plugin, {"index.md": "\n\n".join(slips)})
+    )
 
     assert done.returncode == 1
     assert [slip for slip, warning in slips.items() if warning not in done.stderr] == []

@@ -146,7 +146,11 @@ def test_a_plugins_page(site):
 
 
 def test_the_marketplace_pins_what_it_offers_and_says_what_it_leaves_out(site, top):
-    source = {"source": "git-subdir", "url": "https://example.com/acme/central.git", "sha": git(top / "central", "rev-parse", "HEAD")}
+    source = {
+        "source": "git-subdir",
+        "url": "https://example.com/acme/central.git",
+        "sha": git(top / "central", "rev-parse", "HEAD"),
+    }
 
     offered = json.loads((site / "skills/marketplace.json").read_text())["plugins"]
 

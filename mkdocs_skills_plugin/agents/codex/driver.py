@@ -5,18 +5,23 @@ import re
 from contextlib import suppress
 
 from ...limits import OverLimit
-from ..driver import API_KEY, Driver, Launch, Scratch
+from ..announcement import Announcement
+from ..driver import API_KEY, Driver, Launch, Scratch, line_entries
+from ..installing import is_plugin_id
 from ..place import Place
+from .budget import BUNDLED, BUNDLED_ROOT
 from .entry import POLICY_FILE, policy
 from .options import CodexOptions
 
 
 def _launch(scratch: Scratch, options: CodexOptions) -> Launch:
-    off = ("check_for_update_on_startup", "analytics.enabled", "feedback.enabled", "skills.bundled.enabled")
-    features = ("plugins", "apps", "shell_snapshot", "daemon_auto_start", "daemon_updates")
+    off = ("check_for_update_on_startup", "analytics.enabled", "feedback.enabled")
+    features = ("apps", "shell_snapshot", "daemon_auto_start", "daemon_updates")
     provider = {"name": "stand-in", "base_url": f"{scratch.url}/v1", "env_key": "STAND_IN_KEY", "wire_api": "responses"}
     config = {
         **dict.fromkeys([*off, *(f"features.{feature}" for feature in features)], False),
+        "skills.bundled.enabled": options.bundled,
+        "features.plugins": any(map(is_plugin_id, options.install)),
         "model_provider": "stand_in",
         **{f"model_providers.stand_in.{key}": value for key, value in provider.items()},
         f"projects.{json.dumps(scratch.repo, ensure_ascii=False)}.trust_level": "trusted",
@@ -41,10 +46,21 @@ def _policy_file(skill: Place) -> dict[str, bytes]:
     return {}
 
 
+def _without_bundled(text: str, predicted: Announcement, repo: str) -> tuple[str, list[str]]:
+    """Its own are those under their root, which the table may give a short name."""
+    root = f"{predicted.workspace.home}/{BUNDLED_ROOT}"
+    alias = re.search(rf"^- `(r\d+)` = `{re.escape(root)}`$", text, re.M)
+    own = [entry for entry in line_entries(text) if f" (file: {alias[1] if alias else root}/" in entry.text]
+    lines = [entry.text for entry in line_entries(text) if entry not in own]
+    return "" if lines[-1:] == ["### Available skills"] else "\n".join(lines), [entry.name for entry in own]
+
+
 DRIVER = Driver(
     program="codex",
     launch=_launch,
     is_wanted=lambda path, body: path.endswith("/responses"),
     pattern=r"<skills_instructions>.*?\n(### (?:Skill roots|Available skills)\n.*)\n</skills_instructions>",
+    without_bundled=_without_bundled,
+    budgeted=BUNDLED,
     beside_skill=_policy_file,
 )
