@@ -1,5 +1,6 @@
 """What a Markdown text holds besides prose: links, commands that an agent runs, and text that rendering hides."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,10 +23,9 @@ _DEFINITION = re.compile(
     rb"(?m)^[ \t>*+\d.)-]*+(\[(?!\^)(?:\\.|[^\[\]\\]){1,999}+\]:[ \t]*\n?[^\n]*(?:\n[ \t>]*[\"'(][^\n]*)?)"
 )
 _COMMAND = re.compile(r"!`([^`\n]+)`|^[ \t]*```![ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.M | re.S)
-# A relative link, a definition, the rule under a table's head, or a fence with much after it.
-_WORTH_PARSING = [
-    re.compile(one) for one in (r"\](?::|\((?!https?://))", r"\|[ \t:]*-", r"-[ \t:]*\|", "```.{20}", "~~~.{20}")
-]
+# A relative link, a definition, or a fence with much after it.
+_WORTH_PARSING = [re.compile(one) for one in (r"\](?::|\((?!https?://))", "```.{20}", "~~~.{20}")]
+_TABLE_RULE = re.compile(r"[ \t>|:-]+")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 
 
@@ -88,8 +88,8 @@ def unused_definitions(text: str, parsed: Sequence[Event]) -> list[tuple[int, st
 
 
 def outline(text: str, first_line: int) -> Outline:
-    if not any(pattern.search(text) for pattern in (*_WORTH_PARSING, MAY_HIDE)):  # the parse is most of the cost
-        return Outline()
+    if not (any(pattern.search(text) for pattern in (*_WORTH_PARSING, MAY_HIDE)) or _may_have_extra_cell(text)):
+        return Outline()  # the parse is most of the cost
     parsed, data = events(text), text.encode()
     lines = _Lines(data, first_line)
     links = [Spot(url, lines.at(start)) for start, url in _links(parsed) if not is_external(url)]
@@ -101,6 +101,20 @@ def outline(text: str, first_line: int) -> Outline:
         for kind, start, end in sorted([*ranges, *_left_out(data, parsed)], key=lambda one: one.start)
     ]
     return Outline(links=tuple(links), hidden=tuple(hidden))
+
+
+def _may_have_extra_cell(text: str) -> bool:
+    """Whether a line has more cells than a table's rule above it, with no empty line between them."""
+    columns = math.inf
+    for line in text.split("\n"):
+        if not line:
+            columns = math.inf
+        elif "|" in line:
+            if line.strip(" ").removeprefix("|").removesuffix("|").count("|") >= columns:
+                return True
+            if "-" in line and _TABLE_RULE.fullmatch(line):
+                columns = min(columns, len(re.findall("-[^|]*", line)))
+    return False
 
 
 def _left_out(data: bytes, parsed: Sequence[Event]) -> Iterator[HiddenRange]:

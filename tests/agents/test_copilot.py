@@ -83,3 +83,9 @@ def test_a_plugins_skill_that_the_project_links_to_does_not_shadow_itself(repo):
     listing = announcement(write(repo, skills("brew", root="kit/skills") | files), "copilot", install=["kit@acme"])
 
     assert [entry["status"] for entry in listing["entries"]] == ["announced"]
+
+
+def test_a_command_in_a_subfolder_says_why_it_is_not_read(repo):
+    [entry] = announcement(write(repo, {".claude/commands/git/push.md": "Push."}), "copilot")["entries"]
+
+    assert (entry["status"], entry["reason"]) == ("ignored", "too-deep")

@@ -63,6 +63,7 @@ TEXT_CHANGES = [
     ("managed-agents", {"template": "$path is $name"}, f"/workspace/repo/{CLAUDE} is brew\n"),
     ("jupyterlite", {"registered": [{"name": "assam", "description": "Strong."}]}, "- assam: Strong.\n- brew: "),
     ("codex", {"descriptions": True}, "- brew: Brews tea."),
+    ("codex", {"bundled": True}, "r1/"),
 ]
 
 

@@ -13,6 +13,7 @@ from mkdocs_skills_plugin.rendering.highlight import Highlighter
 from mkdocs_skills_plugin.rendering.html import inert
 from mkdocs_skills_plugin.rendering.markdown import render
 from mkdocs_skills_plugin.rendering.parts import Image, Link
+from mkdocs_skills_plugin.text import reveal
 
 TAGS = {
     *("p", "em", "strong", "del", "li", "ul", "ol", "blockquote", "div", "span", "mark", "pre", "code", "sup"),
@@ -33,7 +34,7 @@ def parts(markdown):
 
 def html(markdown):
     return "".join(
-        f'<a data-url="{escape(part.url)}">' if isinstance(part, Link) else part
+        f'<a data-url="{reveal(escape(part.url))}">' if isinstance(part, Link) else part
         for part in parts(markdown)
         if not isinstance(part, Image)
     )
@@ -81,7 +82,7 @@ def test_the_review_knows_the_links_of_the_page(markdown):
 @THOROUGH
 @given(
     made_of("https://a.com/", "www.b.org", "c@d.net", "word", " ", *"_*~()é", "__").filter(
-        lambda text: not set(text) & set("<[`&\\|")
+        lambda text: not set(text) & set("<[`&\\|⟦⟧")
     )
 )
 def test_linking_loses_and_repeats_no_letter(markdown):

@@ -7,7 +7,7 @@ from .driver import DRIVER
 from .entry import READER
 from .listing import larger_budget, listing
 from .options import CopilotOptions
-from .plugins import MANIFESTS
+from .plugins import MANIFESTS, MARKETPLACES
 
 _REACH = ("hooks", "disableAllHooks", "enabledPlugins", "extraKnownMarketplaces")
 
@@ -35,7 +35,7 @@ AGENT = Agent(
     ),
     plugins=PluginSupport(
         tuple(path for path in MANIFESTS if "/" in path),  # many a plugin.json belongs to something else
-        (".claude-plugin/marketplace.json",),
+        MARKETPLACES,
         "copilot plugin marketplace add",
         "copilot plugin install",
     ),

@@ -11,7 +11,8 @@ from ..agent import LargerBudget
 from ..announcement import Announcement, Meter
 from ..javascript import length
 from ..place import Place
-from ..verdicts import Rejected, Status, Verdict, announced, hidden, load_each, manual, shadowed
+from ..shipped import Installing
+from ..verdicts import Status, Verdict, announced, hidden, load_each, manual, shadowed
 from ..workspace import Workspace
 from ..xml_listing import block, escape
 from .discovery import Root, project_roots
@@ -26,7 +27,8 @@ NAMES_ONLY = "Additional skills available (invoke by name): "
 def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
     settings = read_settings(workspace.working_folder(options.cwd).mount.root, options)
     verdicts: list[Verdict] = []
-    roots = project_roots(workspace, options.cwd, settings.folders) + _installed_roots(workspace, verdicts)
+    installing = Installing()
+    roots = project_roots(workspace, options.cwd, settings.folders) + plugin_roots(workspace, installing)
     roots.sort(key=lambda root: root.kind == "command")
     shown = []
     for entry in _in_order(_winners(_entries(roots, verdicts), verdicts)):
@@ -39,7 +41,7 @@ def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
     listed = [announced(entry.place, entry.name, _line(entry), typed=entry.typed) for entry in shown[:fitting]]
     capped = [_capped(entry, options.budget) for entry in shown[fitting:]]
     names = [NAMES_ONLY + ", ".join(one.name for one in capped)] if capped else []
-    return Announcement(
+    result = Announcement(
         block([*(one.line for one in listed), *names]),
         [*listed, *capped, *verdicts],
         Meter(sum(costs), options.budget, "characters"),
@@ -47,6 +49,8 @@ def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
         settings.notes,
         costs={entry.place: cost for entry, cost in zip(shown, costs, strict=True)},
     )
+    installing.lost += (verdict for root in roots if root.kind == "command" for verdict in _nested_commands(root))
+    return installing.added_to(result)
 
 
 def larger_budget(announcement: Announcement, size: int) -> LargerBudget:
@@ -54,16 +58,12 @@ def larger_budget(announcement: Announcement, size: int) -> LargerBudget:
     return LargerBudget(f"Set `SKILL_CHAR_BUDGET={budget}` in the environment of each person.", {"budget": budget})
 
 
-def _installed_roots(workspace: Workspace, verdicts: list[Verdict]) -> list[Root]:
-    roots: list[Root] = []
-    for installed in workspace.plugins:
-        mount, plugin = installed
-        try:
-            roots += plugin_roots(installed)
-        except Rejected as refusal:
-            lost = (refusal.verdict(mount.root / one.path) for one in mount.shipped[plugin])
-            verdicts += (replace(one, rejected_at=0) for one in lost)
-    return roots
+def _nested_commands(root: Root) -> Iterator[Verdict]:
+    message = "Copilot reads no command in a subfolder."
+    fix = f"To offer it to Copilot, move it to `{root.place.path}`."
+    for folder in list(root.place.below())[1:]:
+        files = root._replace(place=folder).files()
+        yield from (Verdict(file, Status.IGNORED, "too-deep", message, fix) for file in files)
 
 
 def _entries(roots: list[Root], verdicts: list[Verdict]) -> list[Entry]:

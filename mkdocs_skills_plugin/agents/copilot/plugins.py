@@ -1,75 +1,90 @@
 """What Copilot loads from an installed plugin."""
 
 import posixpath
-import re
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-from ...parsing.data_files import mapping, read_data, string, strings
+from msgspec import Meta, Struct
+
+from ...parsing.data_files import read_data, strings
 from ...skills.lookalikes import SKILL_FILE, Kind
-from ...skills.plugins import Marketplace, Plugin
+from ...skills.marketplace import Entry
 from ...tree import is_within, tidy
+from ..outside import outside
 from ..place import Place
-from ..verdicts import Rejected
-from ..workspace import InstalledPlugin
+from ..shipped import Installing, Refusal, checked, entry_for, require_json
+from ..workspace import InstalledPlugin, Workspace
 from .discovery import Root
 
 MANIFESTS = (".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", ".claude-plugin/plugin.json")
-_PLUGIN_NAME = re.compile(r"[A-Za-z0-9.-]+")
+MARKETPLACES = (".plugin/marketplace.json", ".github/plugin/marketplace.json", ".claude-plugin/marketplace.json")
 
 
-def plugin_roots(installed: InstalledPlugin) -> list[Root]:
+class _ValidEntry(Struct):
+    name: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9.-]+\Z")]
+    source: str | dict[str, Any]
+
+
+class _ValidMarketplace(Struct):
+    name: str
+    owner: dict[str, Any]
+    plugins: list[_ValidEntry]
+
+
+def plugin_roots(workspace: Workspace, installing: Installing) -> list[Root]:
+    roots = []
+    for installed in (one for one in workspace.plugins if one.plugin.folder is not None):
+        try:
+            roots += _roots(installed, installing)
+        except Refusal as refusal:
+            installing.refuse(installed, refusal)
+    return roots
+
+
+def _roots(installed: InstalledPlugin, installing: Installing) -> list[Root]:
     """Only a manifest names folders: `skills` and `commands` in the marketplace's entry have no effect."""
-    mount, plugin = installed
-    _require_marketplace(plugin.marketplace)
-    if (path := _folder(plugin)) is None:
-        return []
-    folder = mount.root / path
-    file = next((folder / name for name in MANIFESTS if (folder / name).is_file()), None)
-    manifest = (read_data(mount.tree, file.path) if file else None) or {}  # one that does not parse is passed over
-    has_own_skill = (folder / SKILL_FILE).is_file() and not (folder / "skills").is_folder()
-    defaults: dict[Kind, Place] = {
-        "skill": folder if has_own_skill else folder / "skills",
-        "command": folder / "commands",
-    }
-    return [
-        Root(place, kind, "plugin", plugin.name)
+    top = _folder(installed, _entry(installed))
+    name = next((name for name in MANIFESTS if (top / name).is_file()), MANIFESTS[0])
+    declared = read_data(top.mount.tree, (top / name).path) or {}  # one that does not parse is passed over
+    is_one_skill = (top / SKILL_FILE).is_file() and not (top / "skills").is_folder()
+    defaults: dict[Kind, Place] = {"skill": top if is_one_skill else top / "skills", "command": top / "commands"}
+    roots = [
+        Root(place, kind, "plugin", installed.plugin.name)
         for kind, default in defaults.items()
-        for place in _places(folder, manifest.get(f"{kind}s"), default)
+        for place in _places(top, declared.get(f"{kind}s"), default)
     ]
+    manifest = installed.plugin.manifests.get(name)
+    skill_roots = [root.place for root in roots if root.kind == "skill"]
+    why_lost = partial(outside, installed, roots=skill_roots, naming=manifest.top if manifest else None)
+    installing.explain(installed, (file for root in roots for file in root.files()), why_lost)
+    return roots
 
 
-def _folder(plugin: Plugin) -> str | None:
+def _entry(installed: InstalledPlugin) -> Entry | None:
+    if entry := entry_for(installed, MARKETPLACES, "Copilot"):
+        require_json(entry.manifest, "invalid-marketplace")
+        checked(entry.manifest.top, _ValidMarketplace, "invalid-marketplace", "Copilot refuses the whole marketplace")
+    return entry
+
+
+def _folder(installed: InstalledPlugin, entry: Entry | None) -> Place:
     """`pluginRoot` comes before every source, even one that starts with `./`."""
-    if plugin.folder is None or not (marketplace := plugin.marketplace):
-        return plugin.folder
-    root = string(mapping(marketplace.manifest.values.get("metadata")).get("pluginRoot"))
-    return tidy(posixpath.join(marketplace.folder, root, plugin.entry["source"]))
+    if not entry or entry.path is None:
+        return installed.root
+    path = tidy(posixpath.join(entry.marketplace.folder, entry.marketplace.plugin_root, entry.path))
+    if not (folder := installed.mount.root / path).is_folder():
+        message = f"Copilot looks for the plugin in `{path}`, which is not a folder."
+        raise Refusal("invalid-marketplace", message, "Correct its `source`, or `metadata.pluginRoot`.")
+    return folder
 
 
-def _places(folder: Place, declared: Any, default: Place) -> list[Place]:
+def _places(top: Place, declared: object, default: Place) -> list[Place]:
     """Paths replace the default folder. As `{"paths": [...]}` they add to it, unless they are `exclusive`."""
     if declared is None:
         return [default]
     is_added = isinstance(declared, dict) and not declared.get("exclusive")
     written = strings(declared.get("paths") if isinstance(declared, dict) else declared)
-    paths = [tidy(posixpath.join(folder.path, path)) for path in written]
-    if not all(is_within(path, folder.path) and not path.startswith(("../", "/")) for path in paths):
+    paths = [tidy(posixpath.join(top.path, path)) for path in written]
+    if not all(is_within(path, top.path) and not path.startswith(("../", "/")) for path in paths):
         return []
-    return [*([default] if is_added else []), *(Place(folder.mount, path) for path in paths)]
-
-
-def _require_marketplace(marketplace: Marketplace | None) -> None:
-    if not marketplace:
-        return
-    if not marketplace.manifest.is_valid:
-        fault = "is not strict JSON"
-    elif not mapping(marketplace.manifest.values.get("owner")):
-        fault = "has no `owner`"
-    elif not all("source" in entry for entry in marketplace.entries):
-        fault = "has an entry without a `source`"
-    elif not all(_PLUGIN_NAME.fullmatch(string(entry.get("name"))) for entry in marketplace.entries):
-        fault = "has an entry whose `name` is not made of letters, digits, hyphens and dots"
-    else:
-        return
-    message = f"Copilot refuses the whole marketplace: `{marketplace.manifest.path}` {fault}."
-    raise Rejected("invalid-marketplace", message, "Mend that file.")
+    return [*([default] if is_added else []), *(Place(top.mount, path) for path in paths)]
