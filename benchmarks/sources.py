@@ -43,6 +43,10 @@ def refs_and_files(top):
             row(f"2 skills at {refs} tags, each changing 20 of {files:,} unrelated files", cost(run))
         git(folder, "reset", "-q", "--hard")
         row(f"2 skills on disk, among {files:,} unrelated files", cost(scan(folder, [{"repo": "."}])))
+    edits = (unrelated(range(tag % 50, 50_000, 50), f"edit {tag}") for tag in range(1, 100))
+    folder = add_commits(commit(top / "worst", skills(range(2))), [unrelated(range(50_000)), *edits])
+    run = scan(folder, [{"repo": ".", "refs": ["v*"]}])
+    row("2 skills at 100 tags, each changing all 1,000 folders of 50,000 unrelated files", cost(run))
 
 
 def owners_and_skills(top):

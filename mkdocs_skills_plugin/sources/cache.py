@@ -57,11 +57,10 @@ class Cache:
     def prune(self) -> None:
         """Remove the clones that no build has used for a long time."""
         oldest = time.time() - _UNUSED_DAYS * 24 * 3600
-        for clone in self.folder.glob("remotes/" + "[0-9a-f]" * 20 + ".git"):
+        for clone in self.folder.glob("remotes/" + "[0-9a-f]" * 20 + ".*"):
             with suppress(OSError):  # one that is in use, or is not ours to remove, stays
-                if clone.lstat().st_mtime < oldest:
+                if clone.suffix in (".git", ".new") and clone.lstat().st_mtime < oldest:
                     with FileLock(clone.with_suffix(".lock"), timeout=0):
-                        _remove_leftovers(clone)
                         _remove(clone)
 
     def _read_or_replace(self, clone: Path, reader: Callable[[Path, bool], T]) -> T:

@@ -2,6 +2,7 @@
 
 import re
 import stat
+from typing import cast
 
 from ..errors import SkillsError
 from ..limits import Limits
@@ -21,38 +22,37 @@ class Commits:
         self._entries: dict[bytes, Entry] = {}  # a changed folder shares its unchanged ones
 
     def nodes(self, commit: str) -> Nodes:
-        top = self._objects.content(commit, f"commit {commit[:7]}").split(maxsplit=2)[1].decode()
+        what = f"commit {commit[:7]}"
+        top = self._objects.content(commit, what).split(maxsplit=2)[1].decode()
         pending, listed = [top], {}
         while pending:  # a folder is made once those in it are
             id_ = pending.pop()
             if id_ in self._folders:
                 continue
             if id_ not in listed:
-                listed[id_] = self._list(id_, commit)
+                listed[id_] = self._list(id_, what)
             files, folders = listed[id_]
             if unmade := [inner for inner in folders.values() if inner not in self._folders]:
                 pending += [id_, *unmade]
                 continue
             self._counts[id_] = len(files) + sum(1 + self._counts[inner] for inner in folders.values())
-            require_few_entries(self._counts[id_], f"commit {commit[:7]}", self._limits)
+            require_few_entries(self._counts[id_], what, self._limits)
             made = {name: self._folders[inner] for name, inner in folders.items()}
             self._folders[id_] = Folder(files, {name: one for name, one in made.items() if one.files or one.folders})
         return Nodes(self._folders[top])
 
-    def _list(self, id_: str, commit: str) -> tuple[dict[str, Node], dict[str, str]]:
+    def _list(self, id_: str, what: str) -> tuple[list[tuple[str, Node]], dict[str, str]]:
         """A tree's files, and the ids of its folders."""
-        data, id_size = self._objects.content(id_, f"commit {commit[:7]}"), len(id_) // 2
+        data, id_size = self._objects.content(id_, what), len(id_) // 2
         rows = re.findall(rb"(?s)[0-7]{1,7} [^\0/]*\0.{%d}" % id_size, data)
-        require_few_entries(len(rows), f"commit {commit[:7]}", self._limits)
-        for row in rows:
-            if row not in self._entries:
-                self._entries[row] = _entry(row, id_size)
-        entries = dict(map(self._entries.__getitem__, rows))
-        # What git would check out of such a tree is not what we would read.
-        if len(entries) != len(rows) or sum(map(len, rows)) != len(data):
-            raise SkillsError(f"commit {commit[:7]} has a folder that git would not have written. Run `git fsck`.")
-        files = {name: entry for name, entry in entries.items() if isinstance(entry, Node)}
-        return files, {name: entry for name, entry in entries.items() if isinstance(entry, str)}
+        require_few_entries(len(rows), what, self._limits)
+        self._entries |= {row: _entry(row, id_size) for row in rows if row not in self._entries}
+        entries = [self._entries[row] for row in rows]
+        # With a slash in a name, or a name twice, what git would check out is not what we would read.
+        if sum(map(len, rows)) != len(data) or len(dict(entries)) != len(rows):
+            raise SkillsError(f"{what} has a folder that git would not have written. Run `git fsck`.")
+        files = cast("list[tuple[str, Node]]", [entry for entry in entries if isinstance(entry[1], Node)])
+        return files, {name: inner for name, inner in entries if isinstance(inner, str)}
 
 
 def require_few_entries(count: int, what: str, limits: Limits) -> None:

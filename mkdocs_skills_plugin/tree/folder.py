@@ -1,6 +1,7 @@
 """What a folder holds. Refs that have the same folder share one of these, and what was found in it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from .node import Mode, Node
@@ -12,24 +13,34 @@ Search = Callable[["Folder"], list[str]]  # picks names in one folder
 class Folder:
     """Nothing here recurses, since a repository can nest folders to any depth."""
 
-    __slots__ = ("_found", "files", "folders")
+    __slots__ = ("_by_name", "_found", "files", "folders")
 
-    def __init__(self, files: dict[str, Node], folders: dict[str, "Folder"]) -> None:
+    def __init__(self, files: Sequence[tuple[str, Node]], folders: dict[str, "Folder"]) -> None:
         self.files, self.folders = files, folders
+        self._by_name: dict[str, Node] | None = None  # most folders are never looked into, and a dictionary is large
         self._found: dict[Search, tuple[str, ...]] = {}
 
     @classmethod
     def holding(cls, nodes: Mapping[str, Node]) -> "Folder":
-        made = {"": cls({}, {})}
+        by_folder: dict[str, list[tuple[str, Node]]] = defaultdict(list)
         for path, node in nodes.items():
             above, _, name = path.rpartition("/")
-            if above not in made:
-                folder = made[""]
-                for step in above.split("/"):
-                    folder = folder.folders.setdefault(step, cls({}, {}))
-                made[above] = folder
-            made[above].files[name] = node
-        return made[""]
+            by_folder[above].append((name, node))
+        top = cls(by_folder.pop("", ()), {})
+        for path, files in by_folder.items():
+            folder = top
+            for name in path.split("/"):
+                folder = folder.folders.setdefault(name, cls((), {}))
+            folder.files = files
+        return top
+
+    def file(self, name: str) -> Node | None:
+        if self._by_name is None:
+            self._by_name = dict(self.files)
+        return self._by_name.get(name)
+
+    def names(self) -> list[str]:
+        return [name for name, _ in self.files] + list(self.folders)
 
     def walk(self) -> Iterator[tuple[str, "Folder"]]:
         """Itself and each folder below it, with their paths."""
@@ -52,9 +63,9 @@ class Folder:
 
 @cache  # the same names must give the same search
 def by_name(names: frozenset[str]) -> Search:
-    return lambda folder: [name for name in (*folder.files, *folder.folders) if name.lower() in names]
+    return lambda folder: [name for name in folder.names() if name.lower() in names]
 
 
 def links_and_submodules(folder: Folder) -> list[str]:
     modes = (Mode.LINK, Mode.SUBMODULE)
-    return [name for name, node in folder.files.items() if node.mode in modes]
+    return [name for name, node in folder.files if node.mode in modes]

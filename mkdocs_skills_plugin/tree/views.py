@@ -27,7 +27,7 @@ class Folders(Mapping[str, list[str]]):
 
     def __getitem__(self, path: str) -> list[str]:
         if folder := self.at(path):
-            return [*folder.files, *folder.folders]
+            return folder.names()
         raise KeyError(path)
 
     def __iter__(self) -> Iterator[str]:
@@ -44,19 +44,18 @@ class Nodes(Mapping[str, Node]):
         self.top, self.folders, self._location = top, Folders(top), location
 
     def under(self, root: str) -> "Nodes":
-        return Nodes(self.folders.at(root) or Folder({}, {}), join(self._location, root))
+        return Nodes(self.folders.at(root) or Folder((), {}), join(self._location, root))
 
     def __getitem__(self, path: str) -> Node:
         above, _, name = path.rpartition("/")
         folder = self.folders.at(above)
-        if not folder or name not in folder.files or path.startswith("/"):
+        if not folder or not (node := folder.file(name)) or path.startswith("/"):
             raise KeyError(path)
-        node = folder.files[name]
         # Git can hold one folder at several paths, so its files are told their location only here.
         return node if node.location else Node(node.mode, node.id, join(self._location, path))
 
     def __iter__(self) -> Iterator[str]:
-        return (join(path, name) for path, folder in self.top.walk() for name in folder.files)
+        return (join(path, name) for path, folder in self.top.walk() for name, _ in folder.files)
 
     def __len__(self) -> int:
         return sum(len(folder.files) for _, folder in self.top.walk())

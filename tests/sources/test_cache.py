@@ -210,13 +210,14 @@ def test_what_has_long_gone_unused_is_removed(tmp_path, origin, cache, read):
     read(origin.as_uri())
     used = clone_in(cache)
     old, held, recent, foreign = (cache / f"remotes/{name}.git" for name in ("a" * 20, "b" * 20, "c" * 20, "mine"))
-    for clone, days in {old: 91, held: 91, recent: 89, foreign: 91, used: 91}.items():
+    killed = old.with_stem("d" * 20).with_suffix(".new")
+    for clone, days in {old: 91, killed: 91, held: 91, recent: 89, foreign: 91, used: 91}.items():
         os.utime(write(clone, {"objects/pack/tmp_pack_1": ""}), (time.time() - days * 86400,) * 2)
 
     with FileLock(held.with_suffix(".lock")):
         read(origin.as_uri())
 
-    assert set(cache.glob("remotes/*.git")) == {held, recent, foreign, used}
+    assert set(filter(Path.is_dir, cache.glob("remotes/*"))) == {held, recent, foreign, used}
     assert not list(used.rglob("tmp_*"))
 
 

@@ -7,6 +7,7 @@ import pytest
 from remote_support import TOKEN, clone_in, names, posix, start_scan
 from support import Link, catalog, commit, git, skill, skills, write
 
+from mkdocs_skills_plugin.agents import AGENTS
 from mkdocs_skills_plugin.errors import SkillsError
 
 # What is fetched
@@ -96,7 +97,7 @@ def test_only_needed_blobs_are_fetched_by_a_fixed_number_of_processes(origin, ur
 
 
 def test_every_agent_finds_its_files_in_three_fetches(tmp_path, origin, server, url, read):
-    agents = ["claude-code", "cast", "codex", "gemini-cli", "jupyterlite", "managed-agents", "opencode"]
+    agents = list(AGENTS)
     chosen = ["commands", "hidden", "ignore-file", "installer-layout", "links", "plugin-manifest", "repo-settings"]
     for case in (cases.read(path) for path in cases.CASES if path.stem in chosen):
         for agent in ("claude-code", "cast", "codex"):
@@ -104,6 +105,8 @@ def test_every_agent_finds_its_files_in_three_fetches(tmp_path, origin, server, 
     commit(
         origin, {".github/CODEOWNERS": "* @tea\n", "skills-lock.json": "{}", "SKILL.md": skill("top"), "a": Link("src")}
     )
+
+    commit(origin, {".github/hooks/a.json": '{"hooks": {}}', ".github/hooks/b.json": '{"version": 1}'})
 
     remote = read(url, agents=agents)
 
