@@ -4,12 +4,15 @@ import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from ..errors import SkillsError
+from ..parsing.document import Documents
 from ..progress import progress
 from ..publication import publish
 from ..site.downloads import WELL_KNOWN
@@ -24,13 +27,18 @@ _MANIFEST = ".skills-files"
 
 
 class Build:
-    def __init__(self, sources: Sources, config: MkDocsConfig) -> None:
-        self.sources = sources
+    # MkDocs' own, as they are made.
+    files: Files
+    nav: Navigation
+    env: Any
+
+    def __init__(self, sources: Sources, documents: Documents, config: MkDocsConfig, is_on_request: bool) -> None:
+        self.sources, self._documents, self._is_on_request = sources, documents, is_on_request
         self.folder = OutputFolder(Path(config.site_dir), _MANIFEST)
         self.stubs: list[Stub] = []
         self.tops: list[Stub] = []  # those in the nav
         self.downloads: list[Download] = []
-        self._progress: Iterator[Stub] = iter(())
+        self._progress: Iterator[object] = iter(())
         self._is_finished = False
         self._open = ExitStack()
         self._open.enter_context(sources)
@@ -40,7 +48,15 @@ class Build:
         gc.set_threshold(50_000)  # collecting took a tenth of a large build, and frees little
 
     def read(self, config: MkDocsConfig) -> None:
-        self.site, breaches = publish(self.sources, config.use_directory_urls, config.site_url)
+        self.site, breaches = publish(
+            self.sources, config.use_directory_urls, config.site_url, links_stylesheet=False, documents=self._documents
+        )
+        self._open.enter_context(closing(self.site))
+        if self._is_on_request:
+            self.site.renderer.start(self.site.pages)  # an edited file is then ready by the time it is asked for
+        else:
+            self.site.start()
+            self._progress = iter(progress(self.site.pages, "Writing pages", len(self.site.pages)))
         for scan in self.site.catalog.scans:
             inform(f"{scan.label}: {count(scan.kinds['skill'], 'skill')}. {' '.join(scan.notices)}")
         for breach in breaches:
@@ -60,9 +76,6 @@ class Build:
 
     def embed(self, html: str, page: Page) -> str:
         return embed(self.site, html, page.url, lambda problem: warn(f"{page.file.src_uri}: {problem}"))
-
-    def start_writing(self) -> None:
-        self._progress = iter(progress(self.stubs, "Writing pages", len(self.stubs)))
 
     def to_write(self, stub: Stub, output: str) -> str:
         """Nothing, if the page is there already."""

@@ -85,3 +85,9 @@ def add(ours: Iterable[File], files: Files) -> None:
         if excluded := files.src_uris.get(file.src_uri):
             files.remove(excluded)
         files.append(file)
+
+
+def leave_out(ours: Iterable[File]) -> None:
+    """MkDocs will not write these."""
+    for file in ours:
+        file.inclusion = InclusionLevel.EXCLUDED

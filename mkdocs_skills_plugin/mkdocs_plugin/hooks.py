@@ -1,29 +1,23 @@
 """What the plugin does at each event of a build."""
 
-import signal
-import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Any, Literal
 
 from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
-from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from ..catalog import needed
 from ..config import Settings, convert
-from ..sources import Sources
 from . import nav as navigation
 from . import pages
 from .build import Build
-from .files import Stub, add
+from .files import Stub, add, leave_out
 from .messages import abort_if_disk_is_full, plain_errors
-from .watch import Watcher
+from .session import Session
 
 # Other plugins keep to priorities from 100 to -100.
 first, last = event_priority(200), event_priority(-200)
@@ -31,16 +25,15 @@ first, last = event_priority(200), event_priority(-200)
 
 class SkillsPlugin(BasePlugin[LegacyConfig]):
     _settings: Settings
-    _build: Build
 
     def __init__(self) -> None:
-        self._is_building = False
+        self._session = Session()
         # A plugin for translations starts a build inside ours for each further language. They share one catalog.
         self._is_translating = False
-        self._fetched: object = None
-        self._watcher: Watcher | None = None
-        self._until_next_build = ExitStack()
-        self._until_shutdown = ExitStack()
+
+    @property
+    def _build(self) -> Build:
+        return self._session.build
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -51,36 +44,26 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         """Defining this keeps the plugin alive between the builds of `serve`, so that it fetches only once."""
-        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            with suppress(ValueError):  # only the main thread may
-                signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git is left running
-                self._until_shutdown.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
-        self._watcher = self._until_shutdown.enter_context(closing(Watcher())) if command == "serve" else None
+        self._session.start_up(is_serving=command == "serve")
 
+    @first
+    @plain_errors()
     def on_config(self, config: MkDocsConfig) -> None:
-        self._is_translating = self._is_building
-        with plain_errors():
-            self._settings = convert(self.config, Settings, "The skills plugin")
+        self._is_translating = self._session.is_building
+        if self._is_translating and self._session.on_request:
+            self._session.on_request.make_all()  # while the config is still that of their language
+        self._settings = convert(self.config, Settings, "The skills plugin")
 
     @last
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        if self._is_translating:
-            return
-        self._until_next_build.close()
-        settings, home = self._settings, Path(config.config_file_path or "mkdocs.yml").resolve().parent
-        outputs = [Path(config.site_dir).resolve()]
-        sources = Sources(settings, home, needed, outputs, refresh=self._fetched != settings.sources)
-        self._build = self._until_next_build.enter_context(closing(Build(sources, config)))
-        self._is_building = True
+        if not self._is_translating:
+            self._session.start_build(self._settings, config)
 
     @first  # for plugins that look up the pages that their options name, such as the target of a redirect
     @plain_errors()
     def _show_top_pages(self, files: Files, /, *, config: MkDocsConfig) -> None:
         if not self._is_translating:
-            if self._watcher:
-                self._watcher.follow(self._build.sources)
             self._build.read(config)
-            self._fetched = self._settings.sources
         self._build.make_stubs(config)
         add(self._build.tops, files)
 
@@ -96,6 +79,8 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         add(self._build.stubs, files)
         if config.nav:
             config.nav = navigation.extend_configured(config.nav, [top.ours for top in self._build.tops])
+        if self._build.site.stylesheet not in config.extra_css:
+            config.extra_css.insert(0, self._build.site.stylesheet)  # before the user's, which may restyle it
         if not self._is_translating:
             self._build.add_downloads(files, config)
 
@@ -112,6 +97,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
 
     @last
     def _settle_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._build.nav = nav
         navigation.settle(nav, self._build.tops, (stub for stub in self._build.stubs if not stub.ours.is_in_nav))
 
     on_nav = CombinedEvent(_offer_to_nav, _name_in_nav, _settle_nav)
@@ -135,18 +121,21 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     on_page_content = CombinedEvent(_open_content, _settle_content)
 
     @last
-    def on_env(self, env: object, /, *, config: MkDocsConfig, files: Files) -> None:
-        if self._is_translating:
-            for stub in self._build.stubs:
-                stub.inclusion = InclusionLevel.EXCLUDED
-        else:
-            self._build.start_writing()
+    def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._build.env, self._build.files = env, files
+        if self._session.on_request:
+            leave_out(self._build.downloads)
+
+    def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> None:
+        """The sitemap is MkDocs' last use of the list of pages before it writes them."""
+        if template_name == "sitemap.xml" and (self._is_translating or self._session.on_request):
+            leave_out(self._build.stubs)
 
     @last  # after search has read the summary
+    @plain_errors()
     def on_page_context(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
-        if isinstance(page.file, Stub):
-            with plain_errors():
-                pages.fill(page, page.file.ours, context)
+        if isinstance(page.file, Stub) and page.file.inclusion.is_included():
+            pages.fill(page, page.file.ours, context)
 
     @first
     def _embed_in_copies(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
@@ -157,32 +146,31 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     def _write_if_changed(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         if not isinstance(page.file, Stub):
             return output
-        pages.empty(page, page.file.ours)
+        pages.empty(page)
         return self._build.to_write(page.file, output)
 
     on_post_page = CombinedEvent(_embed_in_copies, _write_if_changed)
 
+    @first  # before search writes its index
+    @plain_errors()
+    def _hand_over(self, *, config: MkDocsConfig) -> None:
+        if self._session.on_request and not self._is_translating:
+            self._session.on_request.take_over(self._build, config)
+
     @last
-    def on_post_build(self, *, config: MkDocsConfig) -> None:
-        if self._is_translating:
-            self._is_translating = False
-            return
-        self._is_building = False
-        self._build.finish()
-        self._until_next_build.close()
+    def _finish(self, *, config: MkDocsConfig) -> None:
+        if not self._is_translating:
+            self._session.finish_build()
+        self._is_translating = False
+
+    on_post_build = CombinedEvent(_hand_over, _finish)
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._is_building = False
-        self._until_next_build.close()
+        self._session.abandon_build()
         abort_if_disk_is_full(error)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
-        if self._watcher:
-            server.watch(str(self._watcher.trigger_file.parent))
-        if self._settings.templates:
-            server.watch(str(self._build.sources.home / self._settings.templates))
+        self._session.attach(server)
 
     def on_shutdown(self) -> None:
-        self._is_building = False
-        self._until_next_build.close()
-        self._until_shutdown.close()
+        self._session.shut_down()

@@ -5,6 +5,7 @@ bodies would make its index ten times larger. The body arrives just before the t
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from mkdocs.structure.pages import Page
@@ -47,15 +48,16 @@ def fill(page: Page, ours: site.Page, context: dict[str, Any]) -> None:
     page.toc = _table_of_contents(headings)
 
 
-def empty(page: Page, ours: site.Page) -> None:
+def empty(page: Page) -> None:
     """MkDocs keeps every page to the end, and a large site must not be in memory at once."""
-    page.content, page.toc = _summary(ours), _table_of_contents(())
+    page.content, page.toc = "", _table_of_contents(())
 
 
 def _summary(ours: site.Page) -> str:
     return f"<h1>{_label(ours.title)}</h1><p>{_label(ours.summary or '', 2000)}</p>"
 
 
+@lru_cache(maxsize=16)  # each is asked for several times in a row
 def _label(value: str, most: int = 200) -> str:
     """For a title or a table of contents: themes escape neither, and the macros plugin renders titles."""
     return inert(text(one_line(value, most)))

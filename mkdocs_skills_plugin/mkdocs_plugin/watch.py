@@ -1,77 +1,123 @@
 """What `mkdocs serve` watches.
 
 MkDocs' watcher loses a folder that a checkout removes, and cannot wait for one that is not there yet. Watching the whole
-repository would rebuild on any file. So we poll for what a catalog reads, and touch one file that MkDocs watches.
+repository would rebuild on any file. So we poll for what a catalog reads, and tell MkDocs when that changes.
 """
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event, Thread
+from threading import Event, Lock, Thread
+from typing import NamedTuple
 
+from mkdocs.livereload import LiveReloadServer
 from msgspec.structs import replace
+from watchdog.events import FileModifiedEvent
 
 from ..catalog import needed
 from ..errors import SkillsError
 from ..sources import Sources
 from ..sources.urls import is_url
 
-_SECONDS = 0.5
+_LOOK_SECONDS = 0.05  # between looks at the files that are known
+_LIST_SECONDS = 0.5  # between searches for new files and refs, which cost far more
+_REST = 5  # times as long as either took, so that a large repository does not keep a core busy
+
+
+class _Listing(NamedTuple):
+    refs: list[object]
+    paths: list[str]
 
 
 class Watcher:
     def __init__(self) -> None:
         self._folder = TemporaryDirectory()
-        self.trigger_file = Path(self._folder.name, "changed")
-        self.trigger_file.touch()
         self._sources: Callable[[], Sources] | None = None
-        self._state: object = None
+        self._listed_for: object = None
+        self._listing = _Listing([], [])
+        self._stats: dict[str, object] = {}
+        self._is_paused = True
+        self._lock = Lock()
         self._stop = Event()
-        self._thread = Thread(target=self._poll, daemon=True)
+        self._thread: Thread | None = None
+
+    def attach(self, server: LiveReloadServer) -> None:
+        self._thread = Thread(target=self._poll, args=[self._trigger(server)], daemon=True)
         self._thread.start()
 
-    def follow(self, sources: Sources) -> None:
+    def pause(self, sources: Sources) -> None:
         """Call it as a build starts: that build covers every change so far."""
         settings = sources.settings
         local = tuple(source for source in settings.sources if not is_url(source.repo))
         own = partial(Sources, replace(settings, sources=local), sources.home, needed, sources.outputs, is_quiet=True)
-        self._sources = own if local or not settings.sources else None
-        self._state = self._read()
+        with self._lock:
+            self._is_paused = True
+            if self._listed_for != settings:
+                self._sources = own if local or not settings.sources else None
+                self._listed_for, self._listing = settings, self._list()
+            self._stats = _stats(self._listing.paths)
+
+    def resume(self) -> None:
+        self._is_paused = False
 
     def close(self) -> None:
         self._stop.set()
-        self._thread.join()
+        if self._thread:
+            self._thread.join()
         self._folder.cleanup()
 
-    def _poll(self) -> None:
-        pause = _SECONDS
-        while not self._stop.wait(pause):
-            start, before = time.monotonic(), self._state
-            state = self._read()
-            if state != before and self._state is before:  # unless a build has started meanwhile
-                self._state = state
-                self.trigger_file.touch()
-            pause = max(_SECONDS, 3 * (time.monotonic() - start))  # a large repository must not keep a core busy
+    def _trigger(self, server: LiveReloadServer) -> Callable[[], None]:
+        """Reports a change in a folder that MkDocs watches. A real one would wait for MkDocs' own round of polling."""
+        before = set(server.observer.emitters)
+        server.watch(self._folder.name)
+        [emitter] = server.observer.emitters - before
+        return partial(emitter.queue_event, FileModifiedEvent(str(Path(self._folder.name, "skills"))))
 
-    def _read(self) -> object:
-        if not (opened := self._sources):
-            return None
-        state: list[object] = []
+    def _poll(self, trigger: Callable[[], None]) -> None:
+        pause, next_listing = _LOOK_SECONDS, 0.0
+        while not self._stop.wait(pause):
+            with self._lock:
+                if self._is_paused:
+                    next_listing = time.monotonic() + _LIST_SECONDS
+                    continue
+                began = time.monotonic()
+                stats, listing = _stats(self._listing.paths), self._listing
+                pause = max(_LOOK_SECONDS, _REST * (time.monotonic() - began))
+                is_edited = stats != self._stats
+                if None in stats.values() or (not is_edited and began > next_listing):
+                    listing = self._list()
+                    next_listing = time.monotonic() + max(_LIST_SECONDS, _REST * (time.monotonic() - began))
+                if is_edited or listing != self._listing:
+                    self._listing, self._stats, self._is_paused = listing, _stats(listing.paths), True
+                    trigger()
+
+    def _list(self) -> _Listing:
+        listing = _Listing([], [])
+        if not self._sources:
+            return listing
         try:
-            with opened() as sources:
+            with self._sources() as sources:
                 for snapshot in sources.snapshots():
-                    state += [snapshot.ref, snapshot.commit]
+                    listing.refs.append((snapshot.ref, snapshot.commit))
                     for node in chain.from_iterable(needed(snapshot)) if snapshot.folder else ():
-                        with suppress(OSError):
-                            facts = os.lstat(
-                                f"{snapshot.folder}/{os.path.relpath(node.location, snapshot.root or '.')}"
-                            )
-                            state.append((node.location, facts.st_mtime_ns, facts.st_size, facts.st_mode))
+                        listing.paths.append(
+                            f"{snapshot.folder}/{os.path.relpath(node.location, snapshot.root or '.')}"
+                        )
         except SkillsError as error:  # the build will say it
-            return str(error)
-        return state
+            listing.refs.append(str(error))
+        return listing
+
+
+def _stats(paths: Iterable[str]) -> dict[str, object]:
+    stats: dict[str, object] = {}
+    for path in paths:
+        try:
+            facts = os.lstat(path)
+            stats[path] = facts.st_mtime_ns, facts.st_size, facts.st_mode
+        except OSError:
+            stats[path] = None
+    return stats

@@ -1,66 +1,66 @@
 """Renders each distinct file once, on every core, while the build goes on."""
 
+import hashlib
+import math
 import os
-import subprocess
-import sys
-import zlib
-from collections.abc import Hashable, Mapping
-from concurrent.futures import Future
-from pathlib import Path
-from tempfile import TemporaryFile
-from threading import Thread
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import ExitStack, closing
+from typing import NamedTuple
 
 import msgspec
 
-from ..errors import SkillsError
-from .cache import RenderCache, key_for
+from .cache import Cache
 from .parts import Job, Rendered
+from .version import code_digest
+from .worker import Worker
 
 _WORTH_A_WORKER = 40  # files
 _MOST_WORKERS = 8
 
 
+class Result(NamedTuple):
+    rendered: Rendered
+    is_final: bool  # false if a highlighter gave up, which it may not do next time
+
+
 class Batch:
-    def __init__(self, jobs: Mapping[Hashable, Job], cache: Path) -> None:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._jobs: dict[Hashable, Callable[[], Job]] = {}
+        self._keys: dict[Hashable, bytes] = {}
+        self._workers: dict[bytes, Worker] = {}
+        self._running = ExitStack()
+
+    def __contains__(self, name: Hashable) -> bool:
+        return name in self._jobs
+
+    def start(self, jobs: Mapping[Hashable, Callable[[], Job]]) -> None:
         """Jobs are done in the order given, which should be the order in which they are asked for."""
-        self._cache = RenderCache(cache)
-        lines = {name: msgspec.json.encode(job) + b"\n" for name, job in jobs.items()}
-        self._keys = {name: key_for(line) for name, line in lines.items()}
-        self._known = self._cache.recall(self._keys.values())
-        missing = list({key: lines[name] for name, key in self._keys.items() if key not in self._known}.items())
-        self._coming: dict[bytes, Future[bytes]] = {key: Future() for key, _ in missing}
-        workers = min(os.cpu_count() or 1, _MOST_WORKERS, -(-len(missing) // _WORTH_A_WORKER))
-        for first in range(workers):
-            share = dict(missing[first::workers])
-            Thread(target=self._collect, args=(_start_worker(share), list(share))).start()
+        self._jobs.update(jobs)
+        missing = {}
+        for name, job in jobs.items():
+            encoded = msgspec.json.encode(job())
+            key = self._keys[name] = hashlib.sha256(code_digest() + encoded).digest()
+            if key not in self._workers and not self._cache.has(key, key):
+                missing[key] = encoded
+        count = min(os.cpu_count() or 1, _MOST_WORKERS, math.ceil(len(missing) / _WORTH_A_WORKER))
+        for first in range(count):
+            share = dict(list(missing.items())[first::count])
+            worker = self._running.enter_context(closing(Worker(share, self._keep)))
+            self._workers |= dict.fromkeys(share, worker)
 
-    def __getitem__(self, name: Hashable) -> Rendered:
+    def __getitem__(self, name: Hashable) -> Result:
         key = self._keys[name]
-        return msgspec.json.decode(zlib.decompress(self._known.get(key) or self._coming[key].result()), type=Rendered)
+        if key in self._workers:
+            data, is_final = self._workers[key].wait_for(key)
+            return Result(msgspec.json.decode(data, type=Rendered), is_final)
+        if kept := self._cache.get(key, key):
+            return Result(msgspec.json.decode(kept, type=Rendered), is_final=True)
+        self.start(self._jobs)  # the cache has failed, and now admits to having nothing
+        return self[name]
 
-    def _collect(self, worker: subprocess.Popen[bytes], keys: list[bytes]) -> None:
-        fit_to_keep = {}
-        with worker:
-            for key in keys:
-                line = worker.stdout.readline() if worker.stdout else b""
-                if not line.endswith(b"\n"):
-                    self._coming[key].set_exception(
-                        SkillsError(
-                            "A process that renders skills stopped early. Its error, if it had time for one, is above."
-                        )
-                    )
-                    continue
-                self._coming[key].set_result(value := zlib.compress(line[1:], 1))
-                if line.startswith(b"1"):
-                    fit_to_keep[key] = value
-        self._cache.keep(fit_to_keep)
+    def close(self) -> None:
+        self._running.close()
 
-
-def _start_worker(share: dict[bytes, bytes]) -> subprocess.Popen[bytes]:
-    with TemporaryFile() as jobs:
-        jobs.writelines(share.values())
-        jobs.seek(0)
-        # -P: nothing is imported from the working folder, which a pull request can write to.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker"], stdin=jobs, stdout=subprocess.PIPE
-        )
+    def _keep(self, key: bytes, data: bytes) -> None:
+        self._cache.put(key, key, data)

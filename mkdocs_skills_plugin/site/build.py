@@ -1,18 +1,18 @@
 """A catalog becomes a list of pages and files."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..catalog import Catalog, PluginScan, Scan
 from ..config import Settings
 from ..formats.catalog_json import catalog_json
-from ..review import Review
+from ..rendering.cache import Cache
+from ..review import Review, headline
 from ..skills.skill import Skill
 from ..tree import tidy
 from .downloads import Downloads
 from .installer import InstallerIndex
 from .marketplace import SiteMarketplace
-from .page import File, Page
+from .page import File
 from .renderer import Renderer
 from .urls import Urls
 from .views.announcements import announcement_pages
@@ -46,9 +46,10 @@ class Site:
             (site_url or "SITE_URL").rstrip("/"),
             home / settings.templates if settings.templates else None,
         )
-        self.renderer = renderer = Renderer(urls, overrides, settings.cache(home), site_url, links_stylesheet)
+        self._cache = Cache(settings.cache(home))
+        self.renderer = renderer = Renderer(urls, overrides, self._cache, site_url, links_stylesheet)
         self.stylesheet = renderer.assets["skills.css"]
-        downloads = Downloads(urls, settings.publish_files)
+        downloads = Downloads(urls, settings.publish_files, self._cache)
         context = Context(
             catalog=catalog,
             urls=urls,
@@ -61,7 +62,9 @@ class Site:
             site_url=site_url,
         )
         self.rows = rows(context)
-        index, index_files = index_page(context, self.rows, review.base if review and not review.is_empty else None)
+        index, index_files = index_page(
+            context, self.rows, headline(review)[0] if review and not review.is_empty else None
+        )
         changes, feed = changes_page(context)
         self.pages = renderer.pages = [
             index,
@@ -73,14 +76,19 @@ class Site:
             *([compare_page(context)] if len(catalog.agents) > 1 else []),
             *skill_pages(context),
         ]
-        self.files = renderer.files | index_files | feed | downloads.files | context.installer.files
+        self.files = renderer.files | renderer.kept(index_files | feed) | downloads.files | context.installer.files
         self.files[urls.own("catalog.json")] = File(lambda: catalog_json(catalog, self._url).encode())
         if context.marketplace:
             self.files[urls.own("marketplace.json")] = File(context.marketplace.json)
 
-    def start(self, pages: Iterable[Page]) -> None:
-        """Begin to render the skill text of the pages whose bodies will be asked for."""
-        self.renderer.start(pages)
+    def start(self) -> None:
+        """Call it if every body will be asked for: those that have changed are begun on other cores."""
+        self.renderer.start(page for page in self.pages if page.text and not self.renderer.is_kept(page))
+
+    def close(self) -> None:
+        """Keeps what was made for the next build."""
+        self.renderer.close()
+        self._cache.close()
 
     def _url(self, scan: Scan, item: Skill | PluginScan) -> str:
         return self.urls.public(

@@ -1,18 +1,16 @@
 """The text of a skill or of one of its files, as HTML with links that work."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from markupsafe import Markup
 
 from ..parsing.markdown import is_external
-from ..rendering.batch import Batch
 from ..rendering.html import marked, text
-from ..rendering.parts import Heading, Image, Job, Link, anchor
+from ..rendering.parts import Heading, Image, Job, Link, Rendered, anchor
 
 _SAFE_SCHEME = re.compile(r"(https?:)?//|mailto:", re.I)
 
@@ -40,29 +38,18 @@ class Content(NamedTuple):
 
 
 class Contents:
-    def __init__(self, cache: Path, href: Callable[[str], str]) -> None:
-        self._cache, self._href = cache, href
-        self._batches: dict[Hashable, Batch] = {}
+    def __init__(self, href: Callable[[str], str]) -> None:
+        self._href = href
 
-    def start(self, texts: Iterable[Text]) -> None:
-        """Have these rendered on other cores, in the order in which they will be asked for."""
-        missing = {one.name: one for one in texts if one.name not in self._batches}
-        if missing:
-            batch = Batch({name: one.job() for name, one in missing.items()}, self._cache)
-            self._batches |= dict.fromkeys(missing, batch)
-
-    def is_started(self, one: Text) -> bool:
-        return one.name in self._batches
-
-    def of(self, one: Text) -> Content:
-        rendered, html = self._batches[one.name][one.name], []
+    def of(self, rendered: Rendered, links: Mapping[str, Target]) -> Content:
+        html = []
         for part in rendered.parts:
             if isinstance(part, str):
                 html.append(part)
             elif isinstance(part, Link):
-                html.append(self._opening(part.url, one.links))
+                html.append(self._opening(part.url, links))
             else:
-                html.append(self._image(part, one.links))
+                html.append(self._image(part, links))
         return Content(Markup("".join(html)), [heading for heading in rendered.headings if heading.title])
 
     def _opening(self, url: str, links: Mapping[str, Target]) -> str:

@@ -7,6 +7,8 @@ from codecs import BOM_UTF8
 from functools import partial
 from pathlib import PurePosixPath
 
+from ..rendering.cache import Cache
+from ..rendering.version import code_digest
 from ..skills.lookalikes import SKILL_FILE
 from ..skills.skill import Skill
 from ..text import encodable, is_binary
@@ -16,13 +18,12 @@ from .urls import Urls
 
 WELL_KNOWN = ".well-known/agent-skills/index.json"
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")  # not SVG, which can hold script
-_BY_URL = b"named after its content"
 
 
 class Downloads:
-    def __init__(self, urls: Urls, publish_files: bool) -> None:
+    def __init__(self, urls: Urls, publish_files: bool, cache: Cache) -> None:
         self.files: dict[str, File] = {}
-        self._urls, self._publish_files = urls, publish_files
+        self._urls, self._publish_files, self._cache = urls, publish_files, cache
         self._hashes: dict[str, str] = {}
 
     def raw(self, tree: Tree, path: str) -> str:
@@ -30,7 +31,7 @@ class Downloads:
         ending = PurePosixPath(path).suffix.lower()
         ending = ending if ending in IMAGES else ".bin" if is_binary(path, tree.read(path)) else ".txt"
         url = self._urls.own(f"files/{tree.digest(path)}{ending}")
-        self.files.setdefault(url, File(partial(tree.read, path), _BY_URL))
+        self.files.setdefault(url, File(partial(tree.read, path)))
         return url
 
     def viewable(self, url: str) -> str:
@@ -38,9 +39,7 @@ class Downloads:
         exact = self.files[url]
         if (data := exact()).isascii() or data.startswith(BOM_UTF8):
             return url
-        self.files.setdefault(
-            view := url.removesuffix(".txt") + ".view.txt", File(lambda: BOM_UTF8 + exact(), exact.key)
-        )
+        self.files.setdefault(view := url.removesuffix(".txt") + ".view.txt", File(lambda: BOM_UTF8 + exact()))
         return view
 
     def archive(self, tree: Tree, skill: Skill) -> str | None:
@@ -50,7 +49,7 @@ class Downloads:
         if skill.files and not self._publish_files:
             return None
         url = self._urls.own(f"files/{skill.digest[:40]}.zip")
-        self.files.setdefault(url, File(partial(self._pack, url, tree, skill), _BY_URL))
+        self.files.setdefault(url, File(partial(self._archive, url, tree, skill)))
         return url
 
     def sha256(self, archive: str) -> str:
@@ -58,14 +57,19 @@ class Downloads:
             self.files[archive]()
         return self._hashes[archive]
 
-    def _pack(self, url: str, tree: Tree, skill: Skill) -> bytes:
-        members = [(SKILL_FILE, skill.path, False)]
-        members += ((file.name, file.path, file.is_executable) for file in skill.files if file.name != SKILL_FILE)
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, path, is_executable in members:
-                member = zipfile.ZipInfo(encodable(name).replace("\\", "_"))  # dated 1980: same files, same bytes
-                member.create_system, member.external_attr = 3, (0o100755 if is_executable else 0o100644) << 16
-                archive.writestr(member, tree.read(path), zipfile.ZIP_DEFLATED)
-        self._hashes[url] = hashlib.sha256(buffer.getvalue()).hexdigest()
-        return buffer.getvalue()
+    def _archive(self, url: str, tree: Tree, skill: Skill) -> bytes:
+        data = self._cache.remember(skill.digest.encode(), code_digest(), partial(_pack, tree, skill))
+        self._hashes[url] = hashlib.sha256(data).hexdigest()
+        return data
+
+
+def _pack(tree: Tree, skill: Skill) -> bytes:
+    members = [(SKILL_FILE, skill.path, False)]
+    members += ((file.name, file.path, file.is_executable) for file in skill.files if file.name != SKILL_FILE)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, path, is_executable in members:
+            member = zipfile.ZipInfo(encodable(name).replace("\\", "_"))  # dated 1980: same files, same bytes
+            member.create_system, member.external_attr = 3, (0o100755 if is_executable else 0o100644) << 16
+            archive.writestr(member, tree.read(path), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,7 +1,7 @@
 """The catalog as plain files in a docs folder, for a site generator that runs no plugins."""
 
 import json
-from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ..rendering.html import inert, text
 from ..text import one_line
 from .build import Site
 from .output import OutputFolder
-from .page import Page
+from .page import File, Page
 
 _MANIFEST = ".skills-export"
 
@@ -23,14 +23,16 @@ class Exported(NamedTuple):
 
 
 def write_site(site: Site, root: Path) -> Exported:
-    files: dict[str, Callable[[], bytes]] = {page.source: partial(_markdown, page) for page in site.pages} | site.files
+    files = {page.source: File(partial(_markdown, page)) for page in site.pages} | site.files
     folder = OutputFolder(root, _MANIFEST)
     folder.require_inside(sorted(folder.previous.union(files)))
     for name in sorted(files.keys() - folder.previous):
         if (root / name).exists():
             raise SkillsError(f"{root / name} is not from an earlier export. Move it, or set another `path`.")
     folder.claim(files)
-    written = [name for name in progress(files, "Writing files", len(files)) if folder.write(name, files[name]())]
+    with closing(site):
+        site.start()
+        written = [name for name in progress(files, "Writing files", len(files)) if folder.write(name, files[name]())]
     return Exported(len(files), len(written))
 
 

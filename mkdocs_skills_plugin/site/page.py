@@ -51,7 +51,7 @@ class File:
     """Calling it gives its bytes."""
 
     read: Callable[[], bytes]
-    key: bytes | None = None  # at one URL, equal keys mean equal bytes. None: it must be read to tell
+    key: bytes | None = None  # for one that is worth caching: at one URL, equal keys mean equal bytes
 
     def __call__(self) -> bytes:
         return self.read()

@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from support import PROJECT, build, commit, configure, page, skill
 
 BREW = "skills/repo/working-tree/brew/"
-TOPS = ["Catalog", "Start here", "Announcements", "Compare agents"]
+TOPS = ["Catalog", "Start here", "What changed", "Announcements", "Compare agents"]
 # Each would act, or fail the build, if it reached a plugin as Markdown.
 BAIT = """Oolong {{ 6 * 7 }} {% include-markdown "../secret.txt" %} [nowhere][] <!-- material/tags -->"""
 BODY = f"# Steps\n\n{BAIT}\n\n::: no.such.module\n\n    kept   apart\n"
@@ -51,7 +51,7 @@ def nav(site, url="index.html"):
 
 
 def places_the_catalog(site):
-    return nav(site)[:6] == ["Our skills", *TOPS, "Home"]
+    return nav(site)[: len(TOPS) + 2] == ["Our skills", *TOPS, "Home"]
 
 
 LANGUAGES = [{"locale": "en", "name": "English", "default": True}, {"locale": "fr", "name": "Français"}]
@@ -167,6 +167,16 @@ def test_the_catalog_is_whole(built):
     assert found.count(BREW) == 1
     assert "Shaped by a hook" in text(site, BREW + "index.html")
     assert not page(site, BREW).select(".md-source-file")  # the stub's date and author are not the skill's
+
+
+def test_the_style_sheet_is_in_the_head_of_every_page(built):
+    """Instant navigation scrolls to a section before a style sheet in the content has loaded."""
+    _, site = built
+
+    for url in ("index.html", BREW + "index.html"):
+        [link] = BeautifulSoup(text(site, url), "html.parser").select("link[href*='skills.css']")
+        assert link.find_parent("head")
+        assert ((site / url).parent / link["href"].partition("?")[0]).is_file()
 
 
 def test_skill_text_stays_text(built):
