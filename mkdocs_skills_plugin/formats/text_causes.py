@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from click import style
 
@@ -18,22 +19,35 @@ _MOST_PLACES = 3
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 
 
+class _Said(NamedTuple):
+    message: str
+    fix: str = ""
+
+
 @dataclass
 class _Cause:
     title: str
     severity: Severity  # a note: it is no fault
-    places: dict[str, list[str]] = field(default_factory=dict)  # by the sentence that is said of them
+    places: dict[_Said, list[str]] = field(default_factory=dict)
 
     def lines(self, is_long: bool) -> Iterator[str]:
-        everywhere = {place for places in self.places.values() for place in places}
-        yield "\n" + style(one_line(f"{self.title} ({len(everywhere):,})"), fg=_COLOURS.get(self.severity), bold=True)
-        most = (3 if self.severity == Severity.ERROR else 1) if is_long else _ALL_UP_TO
-        for sentence, places in list(self.places.items())[: min(most, 3) if self.severity == Severity.NOTE else most]:
+        left = {place for places in self.places.values() for place in places}
+        yield "\n" + style(one_line(f"{self.title} ({len(left):,})"), fg=_COLOURS.get(self.severity), bold=True)
+        fixes = {said.fix for said in self.places}
+        shared = fixes.pop() if len(fixes) == 1 and len(self.places) > 1 else ""
+        for said, places in list(self.places.items())[: self._most(is_long)]:
             yield f"  {one_line(series(places, _MOST_PLACES))}"
-            yield f"    {one_line(sentence)}"
-            everywhere.difference_update(places)
-        if everywhere:
-            yield f"  and {len(everywhere):,} more like it"
+            yield f"    {one_line(said.message if shared else f'{said.message} {said.fix}')}"
+            left.difference_update(places)
+        if left:
+            yield f"  and {len(left):,} more like it"
+        if shared:
+            yield f"  {one_line(shared)}"
+
+    def _most(self, is_long: bool) -> int:
+        if is_long:
+            return 3 if self.severity == Severity.ERROR else 1
+        return _ALL_UP_TO if self.severity == Severity.ERROR else 5
 
 
 def causes(scan: Scan) -> Iterator[str]:
@@ -51,7 +65,7 @@ def finding_place(skill: Skill, finding: Finding) -> str:
     return f"{join(skill.folder or '', finding.file) if finding.file else skill.path}:{finding.line}"
 
 
-def _of_verdicts(scan: Scan) -> Iterator[tuple[str, Severity, str, str]]:
+def _of_verdicts(scan: Scan) -> Iterator[tuple[str, Severity, str, _Said]]:
     for skill in scan.skills.values():
         alike: dict[tuple[str, str, str], list[str]] = {}
         examples: dict[tuple[str, str, str], Verdict] = {}
@@ -61,7 +75,7 @@ def _of_verdicts(scan: Scan) -> Iterator[tuple[str, Severity, str, str]]:
                 examples[one.label, one.message, one.fix] = one
         for key, one in examples.items():
             where = "" if one.is_shipped else f"{one.label} in {series(alike[key])}: "
-            sentence = f"{where}{one.message} {one.fix}"
+            sentence = _Said(where + one.message, one.fix)
             if one.mistake:
                 yield f"mistake {one.reason}", Severity.ERROR, skill.path, sentence
             elif one.is_problem:
@@ -70,19 +84,19 @@ def _of_verdicts(scan: Scan) -> Iterator[tuple[str, Severity, str, str]]:
                 yield f"no mistake: {one.reason}", Severity.NOTE, skill.path, sentence
 
 
-def _of_findings(scan: Scan) -> Iterator[tuple[str, Severity, str, str]]:
+def _of_findings(scan: Scan) -> Iterator[tuple[str, Severity, str, _Said]]:
     for one in scan.shipping.findings():
         if one.severity != Severity.NOTE:
-            yield f"{one.severity} {one.code}", one.severity, f"{one.file}:{one.line}", f"{one.message} {one.fix}"
+            yield f"{one.severity} {one.code}", one.severity, f"{one.file}:{one.line}", _Said(one.message, one.fix)
     for skill in scan.skills.values():
         for one in skill.findings:
             place = finding_place(skill, one)
             if one.severity == Severity.NOTE:
                 continue
             if reason := skill.accepted(*one.words):
-                yield f"accepted {one.code}", Severity.NOTE, place, f"{one.message} Accepted: {reason}"
+                yield f"accepted {one.code}", Severity.NOTE, place, _Said(f"{one.message} Accepted: {reason}")
             else:
-                yield f"{one.severity} {one.code}", one.severity, place, f"{one.message} {one.fix}"
+                yield f"{one.severity} {one.code}", one.severity, place, _Said(one.message, one.fix)
 
 
 def _closing(scan: Scan, has_causes: bool) -> Iterator[str]:

@@ -8,7 +8,8 @@ from math import ceil
 from ..skills.skill import Skill
 
 _ALIKE = 0.8  # the share of all their words that both have
-_MOST_COMPARED = 10  # for each rare word, so that many descriptions from one template cost no more than a few
+_MOST_WORDS = 300
+_MOST_COMPARED = 4  # for each rare word, so that many descriptions from one template cost no more than a few
 
 
 def chosen_by(skill: Skill) -> str:
@@ -35,9 +36,9 @@ def _pairs(skills: Iterable[Skill]) -> Iterator[tuple[Skill, Skill]]:
     """Two sets that are so alike must share one of their few rarest words, so only those are looked up."""
     sets = {skill: _numbered(words(chosen_by(skill))) for skill in skills}
     frequency = Counter(word for own in sets.values() for word in own)
-    holders: dict[tuple[str, int], list[Skill]] = {}
+    holders: dict[str, list[Skill]] = {}
     for skill, own in sets.items():
-        rarest = sorted(own, key=lambda word: (frequency[word], word))[: len(own) - ceil(_ALIKE * len(own)) + 1]
+        rarest = sorted(sorted(own), key=frequency.__getitem__)[: len(own) - ceil(_ALIKE * len(own)) + 1]
         for other in dict.fromkeys(other for word in rarest for other in holders.get(word, [])[-_MOST_COMPARED:]):
             shared = len(own & sets[other])
             if other.name != skill.name and shared >= _ALIKE * (len(own) + len(sets[other]) - shared):
@@ -46,6 +47,6 @@ def _pairs(skills: Iterable[Skill]) -> Iterator[tuple[Skill, Skill]]:
             holders.setdefault(word, []).append(skill)
 
 
-def _numbered(found: list[str]) -> frozenset[tuple[str, int]]:
+def _numbered(found: list[str]) -> frozenset[str]:
     """A word that comes twice counts twice."""
-    return frozenset((word, time) for word, times in Counter(found).items() for time in range(times))
+    return frozenset(word + " " * time for word, times in Counter(found[:_MOST_WORDS]).items() for time in range(times))

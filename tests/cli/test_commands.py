@@ -88,7 +88,7 @@ def test_the_gate(repo, files, word, status):
     ("arguments", "message"),
     [
         ("scan --agent claude", "Did you mean claude-code?"),
-        ("scan --agent managed-agents --option budget=1", "Choose an agent that has it: claude-code, codex."),
+        ("scan --agent managed-agents --option budget=1", "Choose an agent that has it: claude-code, codex, copilot."),
         ("scan --option budget", "Write it as budget=VALUE."),
         ("scan --option budget=lots", "`budget`"),
         ("scan --fail-on added", "Use `diff`"),

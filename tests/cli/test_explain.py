@@ -59,6 +59,7 @@ def test_scan_gives_one_cause_once_and_a_long_table_short(output):
     text = output(skills(*(f"s{n}" for n in range(131))), "scan --agent managed-agents")
 
     assert text.count("capped in managed-agents") == 1
+    assert "capped over-cap (67)" in text
     assert "(67 skills)" in text
     assert text.count("\n") < 25
 

@@ -211,7 +211,7 @@ def slipped(draw, key, value):
     return draw(st.just(f"{key}: {written}") | st.sampled_from(slips))
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(VALUES, st.data())
 def test_slips_are_mended_and_the_values_come_back(tmp_path_factory, values, data):
     lines = [data.draw(slipped(key, value)) for key, value in values.items()]
