@@ -26,7 +26,7 @@ def _lines(review: Review, patch: bool) -> Iterator[str]:
         yield f"{kind} {style(one_line(subject.name), bold=True)}  {one_line(change.place + origin)}"
         yield from (f"          {one_line(line)}" for line in _facts(change))
         for one in (*change.problems, *review.flags_of(change)):
-            yield f"          {'-' if one.accepted else '!'} {one_line(f'{change.where(one)}: {one.text}')}"
+            yield f"          {'!' if one.words and not one.accepted else '-'} {one_line(f'{change.where(one)}: {one.text}')}"
             yield from _diff("", one.edit.preview, indent=12) if one.edit and not one.accepted else ()
         for file in change.files if patch else ():
             yield from _diff(f"{file.name}, {file.phrase}. {file.note}", file.diff)

@@ -54,8 +54,9 @@ def build_review(
         base_commit=olds[0].commit or "",
         head_commit=news[0].commit,
         changes=changes,
-        announcements=announcement_changes(base, head),
-        sizes=size_changes(base, head),
-        unreviewed=unreviewed_files(olds[0], news[0], (one for one in changes if not one.is_elsewhere)),
-        notices=[*skipped, *(one for old, new in sides for one in new.scan.notices if one not in old.scan.notices)],
+        announcements=announcement_changes(base, head, own),
+        sizes=size_changes(base, head, own),
+        unreviewed=unreviewed_files(olds[0], news[0], (path for change in changes for path in change.paths)),
+        unread=[one for old, new in sides for one in new.scan.notices if one not in old.scan.notices],
+        skipped_setups=skipped,
     )

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from ..gate import Concern, judge
 from ..rules import Rule, Severity
 from ..text import code_span
-from .diffs import file_changes
+from .diffs import FileChange, file_changes
 from .finder import SubjectFinder
 from .flags import Comparison, flags_for
 from .mentions import mentioned_files
-from .model import Change, FileChange, Kind, Move
-from .moves import moves, starts_to_load
+from .model import Change, Kind
+from .moves import Move, moves, starts_to_load
 from .pairing import pairs
 from .problems import problems
 from .side import Side
@@ -48,18 +48,16 @@ class SourceReview:
         subject, kind = after or before, _kind(before, after, files)
         assert subject
         moved = moves(self.base, self.head, before, after, self.more_losers)
-        flags: list[Concern] = []
-        wrong: list[Concern] = []
-        added: list[Concern] = []
+        is_newly_loaded = bool(before and after and self._starts_to_load(before, after, moved))
+        whole_files = file_changes([(None, after)])[0] if is_newly_loaded else []
+        flags, wrong, added = [], [], []
         if after:
-            is_newly_loaded = bool(before and self._starts_to_load(before, after, moved))
-            files = file_changes([(None, after)])[0] if is_newly_loaded else files
             comparison = Comparison(
                 base=self.base,
                 head=self.head,
                 before=before,
                 after=after,
-                files=files,
+                files=whole_files or files,
                 moves=moved,
                 is_edited=kind != "untouched",
                 is_newly_loaded=is_newly_loaded,
@@ -81,6 +79,7 @@ class SourceReview:
             flags=flags,
             problems=shown,
             files=files,
+            whole_files=whole_files,
             words=word_diff(before.description, subject.description) if before and is_reworded else [],
             owners=self.base.scan.owners.of(subject.main_file),
             results=list(judge([*wrong, *flags, *added], self.words, self.head.scan, subject.name, subject.path)),

@@ -3,16 +3,48 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from ..text import decode, is_binary, series
 from ..tree import Mode
 from .git_diff import Difference, git_diff
-from .model import FileChange
 from .pairing import Pair
 from .subject import File, Subject
 
 Files = dict[str, File]
 _LINE_ENDS = {"CRLF": rb"\r\n", "LF": rb"(?<!\r)\n", "CR": rb"\r(?!\n)"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileChange:
+    name: str  # in its subject
+    change: Literal["added", "removed", "modified", "renamed"]
+    path: str
+    previous_name: str | None  # None if it is new
+    diff: list[str]  # unified, without file headers
+    note: str  # why there is no diff, or what the diff cannot show
+    is_bundled: bool  # false for a skill's own file
+    is_edited: bool  # false if it was only renamed
+
+    @property
+    def phrase(self) -> str:
+        return f"renamed from {self.previous_name}" if self.change == "renamed" else self.change
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        """Each line of the diff, with the number of that line, or else of the next, in the new file."""
+        number = 1
+        for line in self.diff:
+            if line.startswith("@@"):
+                number = int(line.split()[2])
+            yield number, line
+            if line.startswith((" ", "+")):
+                number += 1
+
+    @property
+    def first_line(self) -> int:
+        """The first that changed."""
+        return next((number for number, line in self.numbered() if line.startswith(("+", "-"))), 1)
 
 
 def file_changes(pairs: Sequence[Pair]) -> list[list[FileChange]]:

@@ -5,7 +5,8 @@ from typing import get_args
 
 from ..text import code_span, count, series
 from .flags import BRINGS
-from .model import Change, Move, Review
+from .model import Change, Review
+from .moves import Move
 from .subject import SubjectKind
 
 _NAMED = 10
@@ -15,7 +16,8 @@ _ALL_CLEAR = "No skill changed, nor any command, plugin or agent's settings, nor
 def headline(review: Review) -> list[str]:
     paths, notable = review.unreviewed
     if review.is_empty:
-        return [" ".join([_ALL_CLEAR, *_not_reviewed(list(dict.fromkeys([*notable, *paths])), max(len(notable), 3))])]
+        others = _not_reviewed(list(dict.fromkeys([*notable, *paths])), max(len(notable), 3))
+        return [" ".join([_ALL_CLEAR, *others, *review.skipped_setups])]
     sentences = [*_losses(review), *_edits(review), *_broken(review), *_reach(review)]
     if not sentences:
         is_told = review.changes or review.announcements

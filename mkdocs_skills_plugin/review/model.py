@@ -1,94 +1,22 @@
 """What a change does to skills, to what agents are told, and to what they can run."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import commonpath
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from ..agents import Verdict
-from ..catalog import AgentOrSetup, Scan
+from ..catalog import Scan
 from ..gate import Breach, Concern, Result, breaches_in
-from ..text import series, tokens
+from ..tree import join
+from .diffs import FileChange
+from .moves import Move, agents_of
+from .sizes import Growth, TextChange
 from .subject import Subject
+from .unreviewed import Unreviewed
 
 _MANY = 3
 
 Kind = Literal["added", "renamed", "modified", "removed", "untouched"]  # in the order in which they are shown
-
-
-@dataclass(frozen=True, kw_only=True)
-class FileChange:
-    name: str  # in its subject
-    change: Literal["added", "removed", "modified", "renamed"]
-    path: str
-    previous_name: str | None  # None if it is new
-    diff: list[str]  # unified, without file headers
-    note: str  # why there is no diff, or what the diff cannot show
-    is_bundled: bool  # false for a skill's own file
-    is_edited: bool  # false if it was only renamed
-
-    @property
-    def phrase(self) -> str:
-        return f"renamed from {self.previous_name}" if self.change == "renamed" else self.change
-
-    def numbered(self) -> Iterator[tuple[int, str]]:
-        """Each line of the diff, with the number of that line, or else of the next, in the new file."""
-        number = 1
-        for line in self.diff:
-            if line.startswith("@@"):
-                number = int(line.split()[2])
-            yield number, line
-            if line.startswith((" ", "+")):
-                number += 1
-
-    @property
-    def first_line(self) -> int:
-        """The first that changed."""
-        return next((number for number, line in self.numbered() if line.startswith(("+", "-"))), 1)
-
-
-class Move(NamedTuple):
-    who: AgentOrSetup
-    before: Verdict | None
-    after: Verdict | None
-    is_swap: bool = False  # it is capped or shadowed, but no more skills are than before
-
-    @property
-    def states(self) -> tuple[str, str]:
-        return _state(self.before), _state(self.after)
-
-    @property
-    def is_news(self) -> bool:
-        """The agent is told something else of the skill."""
-        return self.states[0] != self.states[1] or bool(
-            self.before and self.after and self.before.line != self.after.line
-        )
-
-    @property
-    def is_loss(self) -> bool:
-        """The agent was told of it, the skill is still there, and now the agent is told less."""
-        before, after = self.states
-        return before != after and before in ("announced", "shortened") and after not in ("announced", "absent")
-
-    @property
-    def is_worse(self) -> bool:
-        if not self.after or self.is_swap:
-            return False
-        was = self.before and self.before.is_problem and self.before.status
-        return (self.after.is_problem and self.after.status != was) or (self.is_loss and self.after.shortened)
-
-    @property
-    def is_newly_rejected(self) -> bool:
-        return bool(self.after and self.after.rejected_at) and not (self.before and self.before.rejected_at)
-
-    @property
-    def is_uncertain(self) -> bool:
-        return bool(self.after and self.after.uncertain)
-
-
-def _state(verdict: Verdict | None) -> str:
-    return "absent" if verdict is None else "shortened" if verdict.shortened else verdict.status.value
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,6 +30,7 @@ class Change:
     flags: list[Concern]
     problems: list[Concern]  # the verdicts and findings that are new
     files: list[FileChange]
+    whole_files: list[FileChange]  # all of them, as if new, where no agent loaded it before
     words: list[tuple[str, str]]  # the description's diff: " ", "-" or "+", and some words
     owners: tuple[str, ...]  # by the base's CODEOWNERS
     results: list[Result]
@@ -123,8 +52,16 @@ class Change:
             return f"{subject.path} in {self.source}" if self.is_elsewhere else subject.path
         return subject.noun if subject.name == subject.path else f"{subject.noun}, {subject.path}"
 
+    @property
+    def paths(self) -> list[str]:
+        """Of the files that it covers, from the root of the repository under review."""
+        sides = () if self.is_elsewhere else filter(None, (self.before, self.after))
+        return [join(self.scan.snapshot.root, path) for subject in sides for path in subject.paths]
+
     def where(self, concern: Concern) -> str:
         """A file by its name in the subject, if it has one, and a line."""
+        if concern.path == self.subject.name:
+            return f"line {concern.line}"
         names = (name for name, file in self.subject.files.items() if file.path == concern.path)
         return f"{next(names, concern.path)}:{concern.line}"
 
@@ -143,50 +80,6 @@ class Change:
         ]
 
 
-def agents_of(moves: list[Move]) -> str:
-    return series([move.who.title + (" (uncertain)" if move.is_uncertain else "") for move in moves])
-
-
-class Budget(NamedTuple):
-    """What the whole listing would take, as `scan` gives it."""
-
-    before: int
-    after: int
-    limit: int | None
-    unit: str
-
-
-class Growth(NamedTuple):
-    label: str
-    before: int
-    after: int
-    unit: str = "characters"
-    budget: Budget | None = None  # of an announcement
-
-    def __str__(self) -> str:
-        change = self.after - self.before
-        estimate = f"; estimated tokens {tokens(change):+,}" if self.unit == "characters" else ""
-        size = f"{self.before:,} → {self.after:,} {self.unit} ({change:+,}{estimate})"
-        if not self.budget:
-            return size
-        before, after, limit, unit = self.budget
-        if (before, after, unit) == (self.before, self.after, self.unit):
-            return size + (f", of {limit:,}" if limit else "")
-        return f"{before:,} → {after:,}{f' of {limit:,}' if limit else ''} {unit}. The text sent: {size}"
-
-
-class TextChange(NamedTuple):
-    growth: Growth
-    diff: list[str]
-
-
-class Unreviewed(NamedTuple):
-    """Changed files that belong to no subject, from the repository's root."""
-
-    paths: list[str]
-    notable: list[str]  # those that may matter to an agent: its other files, and submodules
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Review:
     base: str  # as it was given
@@ -196,11 +89,16 @@ class Review:
     announcements: list[TextChange]  # only those that changed
     sizes: list[Growth]
     unreviewed: Unreviewed
-    notices: list[str]  # on what could not be read
+    unread: list[str]  # a sentence for each new place where skills could be, and which was not read
+    skipped_setups: list[str]  # a sentence for each
 
     @property
     def is_empty(self) -> bool:
-        return not (self.changes or self.announcements or self.notices)
+        return not (self.changes or self.announcements or self.unread)
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.skipped_setups, *self.unread]
 
     @property
     def results(self) -> list[Result]:

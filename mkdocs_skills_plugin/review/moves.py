@@ -2,14 +2,62 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from ..agents import Status, Verdict
 from ..catalog import AgentOrSetup, Catalog, Scan
 from ..gate import can_fail_gate
 from ..skills.skill import Skill
-from .model import Move
+from ..text import series
 from .side import Side
 from .subject import Subject
+
+
+class Move(NamedTuple):
+    who: AgentOrSetup
+    before: Verdict | None
+    after: Verdict | None
+    is_swap: bool = False  # it is capped or shadowed, but no more skills are than before
+
+    @property
+    def states(self) -> tuple[str, str]:
+        return _state(self.before), _state(self.after)
+
+    @property
+    def is_news(self) -> bool:
+        """The agent is told something else of the skill."""
+        return self.states[0] != self.states[1] or bool(
+            self.before and self.after and self.before.line != self.after.line
+        )
+
+    @property
+    def is_loss(self) -> bool:
+        """The agent was told of it, the skill is still there, and now the agent is told less."""
+        before, after = self.states
+        return before != after and before in ("announced", "shortened") and after not in ("announced", "absent")
+
+    @property
+    def is_worse(self) -> bool:
+        if not self.after or self.is_swap:
+            return False
+        was = self.before and self.before.is_problem and self.before.status
+        return (self.after.is_problem and self.after.status != was) or (self.is_loss and self.after.shortened)
+
+    @property
+    def is_newly_rejected(self) -> bool:
+        return bool(self.after and self.after.rejected_at) and not (self.before and self.before.rejected_at)
+
+    @property
+    def is_uncertain(self) -> bool:
+        return bool(self.after and self.after.uncertain)
+
+
+def _state(verdict: Verdict | None) -> str:
+    return "absent" if verdict is None else "shortened" if verdict.shortened else verdict.status.value
+
+
+def agents_of(moves: list[Move]) -> str:
+    return series([move.who.title + (" (uncertain)" if move.is_uncertain else "") for move in moves])
 
 
 def losers(catalog: Catalog) -> Counter[Hashable]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..gate import Concern, skill_finding, verdict_concerns
 from ..rules import Rule, Severity
 from ..skills.skill import Skill
-from .model import Move
+from .moves import Move
 from .side import Side
 from .subject import Subject
 

@@ -1,56 +1,89 @@
 """How the announcements, and the skills themselves, grew or shrank."""
 
+from collections.abc import Collection
+from typing import NamedTuple
+
 from ..agents import Announcement
+from ..agents.announcement import Meter
 from ..catalog import Catalog
+from ..text import tokens
 from .git_diff import git_diff
-from .model import Budget, Growth, TextChange
 
 
-def announcement_changes(base: Catalog, head: Catalog) -> list[TextChange]:
-    old, new = _announcements(base), _announcements(head)
-    changed = {
-        label: (old.get(label), new.get(label))
-        for label in new | old
-        if _facts(old.get(label)) != _facts(new.get(label))
-    }
-    texts = [({"text": _facts(before)[0]}, {"text": _facts(after)[0]}) for before, after in changed.values()]
+class Budget(NamedTuple):
+    """What the whole listing would take, as `scan` gives it."""
+
+    before: int
+    after: int
+    limit: int | None
+    unit: str
+
+
+class Growth(NamedTuple):
+    label: str
+    before: int
+    after: int
+    unit: str = "characters"
+    budget: Budget | None = None  # of an announcement
+
+    def __str__(self) -> str:
+        change = self.after - self.before
+        estimate = f"; estimated tokens {tokens(change):+,}" if self.unit == "characters" else ""
+        size = f"{self.before:,} → {self.after:,} {self.unit} ({change:+,}{estimate})"
+        if not self.budget:
+            return size
+        before, after, limit, unit = self.budget
+        if (before, after, unit) == (self.before, self.after, self.unit):
+            return size + (f", of {limit:,}" if limit else "")
+        return f"{before:,} → {after:,}{f' of {limit:,}' if limit else ''} {unit}. The text sent: {size}"
+
+
+class TextChange(NamedTuple):
+    growth: Growth
+    diff: list[str]
+
+
+class _Listing(NamedTuple):
+    text: str = ""
+    meter: Meter | None = None
+
+
+def announcement_changes(base: Catalog, head: Catalog, sources: Collection[str]) -> list[TextChange]:
+    old, new = _listings(base, sources), _listings(head, sources)
+    both = {label: (old.get(label, _Listing()), new.get(label, _Listing())) for label in new | old}
+    changed = {label: (before, after) for label, (before, after) in both.items() if before != after}
+    diffs = git_diff([({"text": before.text}, {"text": after.text}) for before, after in changed.values()])
     changes = []
-    for (label, (before, after)), differences in zip(changed.items(), git_diff(texts), strict=True):
-        (old_text, old_used), (new_text, new_used), either = _facts(before), _facts(after), after or before
-        assert either
-        budget = Budget(old_used, new_used, either.meter.limit, either.meter.unit)
-        lines = [line for one in differences for line in one.lines if not line.startswith("\\")]
-        changes.append(TextChange(Growth(label, len(old_text), len(new_text), budget=budget), lines))
+    for (label, (before, after)), differences in zip(changed.items(), diffs, strict=True):
+        budget = Budget(before.meter.used, *after.meter) if before.meter and after.meter else None
+        lines = [line for one in differences for line in one.lines if not line.startswith("\\")]  # on a last line end
+        changes.append(TextChange(Growth(label, len(before.text), len(after.text), budget=budget), lines))
     return changes
 
 
-def _facts(announcement: Announcement | None) -> tuple[str, int]:
-    return (announcement.text, announcement.meter.used) if announcement else ("", 0)
-
-
-def _announcements(catalog: Catalog) -> dict[str, Announcement]:
-    """By label: each agent's, each setup's, and each plugin's when it is installed alone."""
-    found: dict[str, Announcement] = {}
-    suffixes = {scan: f", {scan.snapshot.source}" if len(catalog.scans) > 1 else "" for scan in catalog.scans}
-    for scan, suffix in suffixes.items():
-        found |= {agent.title + suffix: one for agent, one in scan.announcements.items()}
-    found |= {f"Setup {setup.name}": setup.announcement for setup in catalog.setups}
-    for scan, suffix in suffixes.items():
+def _listings(catalog: Catalog, sources: Collection[str]) -> dict[str, _Listing]:
+    """By label: each agent's and each setup's, then what each plugin adds when it is installed."""
+    announcements: dict[str, Announcement] = {}
+    of_plugins = {}
+    for scan in (scan for scan in catalog.scans if scan.snapshot.source in sources):
+        suffix = f", {scan.snapshot.source}" if len(sources) > 1 else ""
+        announcements |= {agent.title + suffix: one for agent, one in scan.announcements.items()}
         for shipped in scan.shipping.plugins:
             for agent, one in shipped.announcements.items():
-                found[f"Plugin {shipped.plugin.id} in {agent.title}{suffix}"] = one
-    return found
+                of_plugins[f"Plugin {shipped.plugin.id} in {agent.title}{suffix}"] = _Listing(one.text)
+    announcements |= {f"Setup {setup.name}": setup.announcement for setup in catalog.setups}
+    return {label: _Listing(one.text, one.meter) for label, one in announcements.items()} | of_plugins
 
 
-def size_changes(base: Catalog, head: Catalog) -> list[Growth]:
-    old, new = _sizes(base), _sizes(head)
+def size_changes(base: Catalog, head: Catalog, sources: Collection[str]) -> list[Growth]:
+    old, new = _sizes(base, sources), _sizes(head, sources)
     return [
         Growth(label, old[label, unit], size, unit) for (label, unit), size in new.items() if old[label, unit] != size
     ]
 
 
-def _sizes(catalog: Catalog) -> dict[tuple[str, str], int]:
-    skills = [skill for scan in catalog.scans for skill in scan.skills.values()]
+def _sizes(catalog: Catalog, sources: Collection[str]) -> dict[tuple[str, str], int]:
+    skills = [skill for scan in catalog.scans if scan.snapshot.source in sources for skill in scan.skills.values()]
     return {
         ("Bodies", "characters"): sum(len(skill.document.body) for skill in skills),
         ("Bundled files", "bytes"): sum(file.size for skill in skills for file in skill.files),

@@ -1,22 +1,23 @@
 """The changed files that belong to no subject."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..agents import AGENTS
 from ..sources import Snapshot
-from ..tree import Mode, join
-from .model import Change, Unreviewed
+from ..tree import Mode
 
 
-def unreviewed_files(base: Snapshot, head: Snapshot, changes: Iterable[Change]) -> Unreviewed:
+class Unreviewed(NamedTuple):
+    """Changed files that belong to no subject, from the repository's root."""
+
+    paths: list[str]
+    notable: list[str]  # those that may matter to an agent: its other files, and submodules
+
+
+def unreviewed_files(base: Snapshot, head: Snapshot, reviewed: Iterable[str]) -> Unreviewed:
     old, new = base.repository.nodes, head.repository.nodes
-    covered = {
-        join(change.scan.snapshot.root, path)
-        for change in changes
-        for subject in filter(None, (change.before, change.after))
-        for path in subject.paths
-    }
-    paths = sorted(path for path in {*old, *new} - covered if old.get(path) != new.get(path))
+    paths = sorted(path for path in {*old, *new} - {*reviewed} if old.get(path) != new.get(path))
     signs = [f"/{sign}/" for agent in AGENTS.values() for sign in agent.signs]
     notable = [
         path

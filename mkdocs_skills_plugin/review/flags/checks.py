@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...gate import Concern
 from ...text import code_span, series
 from . import files, plugins, settings, skills
-from .flag import Comparison, Flag
+from .flag import MOST_OF_A_KIND, Comparison, Flag
 
 _CHECKS = (
     files.scripts,
@@ -24,7 +24,6 @@ _CHECKS = (
     files.not_reviewed,
     skills.unowned,
 )
-_MOST_OF_A_KIND = 50  # in one file
 
 
 def flags_for(comparison: Comparison, publish_files: bool) -> Iterator[Concern]:
@@ -32,8 +31,10 @@ def flags_for(comparison: Comparison, publish_files: bool) -> Iterator[Concern]:
     names = {file.path: name for name, file in subject.files.items()}
     for flag in (flag for check in _CHECKS for flag in check(comparison)):
         seen[flag.code, flag.path] += 1
-        if seen[flag.code, flag.path] > _MOST_OF_A_KIND:
+        if seen[flag.code, flag.path] > MOST_OF_A_KIND:
             continue
+        if seen[flag.code, flag.path] == MOST_OF_A_KIND:
+            flag = flag._replace(message="This and any more of its kind are not listed. Read the file", quotes=())
         is_quoted = flag.quotes and (publish_files or subject.is_own_file(flag.path))
         quotes = [code_span(quote, 400) for quote in flag.quotes]
         yield Concern(

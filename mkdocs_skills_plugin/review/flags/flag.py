@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..model import FileChange, Move
+from ..diffs import FileChange
+from ..moves import Move
 from ..side import Side
 from ..subject import Subject
 
@@ -13,7 +14,7 @@ BRINGS = {
     "hooks": "commands that run by themselves",
     "inline-command": "commands that run by themselves",
     "server": "servers",
-    "settings": "hooks, permissions or other settings that give reach",
+    "settings": "settings that give reach",
     "plugin-source": "sources of plugins",
     "executable": "scripts",
     "script": "scripts",
@@ -24,6 +25,7 @@ BRINGS = {
     "new-url": "links",
     "not-reviewed": "content that could not be checked",
 }
+MOST_OF_A_KIND = 50  # flags of one code in one file
 
 
 class Flag(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 from ...skills.components import Component
 from ...skills.manifest import Declaration
@@ -11,7 +12,7 @@ from ...text import code_span, decode
 from ..grants import flattened
 from ..side import Side
 from ..subject import File, Subject
-from .flag import Comparison, Flag, line_of
+from .flag import MOST_OF_A_KIND, Comparison, Flag, line_of
 from .skills import covers
 
 _CODES = {"hook": "hooks", "monitor": "hooks", "subagent": "subagent"}  # any other kind is a server
@@ -21,14 +22,15 @@ def components(comparison: Comparison) -> Iterator[Flag]:
     tree = comparison.head.tree
     known = {one._replace(file="") for one in _components(comparison.known)}
     names = {(one.kind, one.name) for one in known}
-    for one in _components(comparison.after):
-        if one._replace(file="") not in known:
-            file = File(tree, tree.resolve(one.file) or one.file)
-            line = line_of(decode(file.read()), *one.name.split()[:1], one.command.split('"')[0][:40])
+    new = [one for one in _components(comparison.after) if one._replace(file="") not in known]
+    for path, group in groupby(new, lambda one: one.file):
+        file = File(tree, tree.resolve(path) or path)
+        text = decode(file.read())
+        for one in islice(group, MOST_OF_A_KIND):
+            line = line_of(text, *one.name.split()[:1], one.command.split('"')[0][:40]) if one.command else 1
             age = "Changed" if (one.kind, one.name) in names else "New"
             quote = ": ".join(filter(None, (one.name, one.command)))
-            code = _CODES.get(one.kind, "server")
-            yield Flag(code, f"{age} {one.kind}", file.path, line if one.command else 1, (quote,))
+            yield Flag(_CODES.get(one.kind, "server"), f"{age} {one.kind}", file.path, line, (quote,))
 
 
 def _components(subject: Subject | None) -> list[Component]:

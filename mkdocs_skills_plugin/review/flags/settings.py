@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...text import code_span, decode
 from ..grants import grants_in
-from .flag import Comparison, Flag, line_of
+from .flag import MOST_OF_A_KIND, Comparison, Flag, line_of
 
 
 def grants(comparison: Comparison) -> Iterator[Flag]:
@@ -20,14 +20,10 @@ def grants(comparison: Comparison) -> Iterator[Flag]:
             yield Flag("not-reviewed", f"{code_span(path)} could not be checked: its syntax is not valid", file.path)
         return
     text, had, has = decode(file.read()), set(old or ()), set(new)
-    for grant in new:
-        if grant not in had and not grant.surely_restricts:
-            longest = max(re.split(r'["\\]', grant.value), key=len)
-            line = line_of(text, *grant.keys, longest)
-            yield Flag("settings", f"New in {code_span(grant.keys[0])}", file.path, line, (str(grant),))
-    for grant in old or ():
-        if grant not in has and grant.may_restrict:
-            line = comparison.files[0].first_line
-            yield Flag(
-                "settings", f"A restriction is gone from {code_span(grant.keys[0])}", file.path, line, (str(grant),)
-            )
+    added = [grant for grant in new if grant not in had and not grant.surely_restricts]
+    for grant in added[:MOST_OF_A_KIND]:
+        line = line_of(text, *grant.keys, max(re.split(r'["\\]', grant.value), key=len))
+        yield Flag("settings", "A new setting that gives reach", file.path, line, (str(grant),))
+    dropped = [grant for grant in old or () if grant not in has and grant.may_restrict]
+    for grant in dropped[:MOST_OF_A_KIND]:
+        yield Flag("settings", "A restriction is gone", file.path, comparison.files[0].first_line, (str(grant),))

@@ -25,7 +25,7 @@ def commands(comparison: Comparison) -> Iterator[Flag]:
     known = {command.text for command in before.skill.document.outline.commands} if before and before.skill else set()
     for command, line in skill.document.outline.commands:
         if command not in known:
-            yield Flag("inline-command", f"Runs a command when the {skill.kind} loads", skill.path, line, (command,))
+            yield Flag("inline-command", "Runs a command when it loads", skill.path, line, (command,))
     for change in comparison.checked:
         for agent in AGENTS.values():
             key = agent.reach_in_skill.get(change.name)

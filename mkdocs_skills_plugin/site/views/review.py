@@ -116,10 +116,12 @@ def _change(context: Context, review: Review, change: Change) -> ChangeView:
     concerns = [*review.flags_of(change), *change.problems]
     is_brief = len(review.edited) <= _FEW_CHANGES and change.kind != "removed"
     files, anchors = [], dict[tuple[str, int | None], str]()
-    for index, file in enumerate(change.files, 1):
+    for index, file in enumerate([*change.files, *change.whole_files], 1):
         marked = {one.line for one in concerns if one.path == file.path and one.code != "unowned"}
         view = _file(file, f"{anchor}-{index}", marked, context.publish_files)
         view.is_open = bool(marked) or (is_brief and len(view.lines) <= _FEW_LINES)
+        if index > len(change.files):
+            view.change = "in full, as no agent loaded it before"
         anchors |= {(file.path, line.number): line.anchor for line in view.lines if line.anchor}
         anchors[file.path, None] = view.anchor
         files.append(view)
