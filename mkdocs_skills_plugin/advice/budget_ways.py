@@ -130,17 +130,20 @@ def _least(
     budget: Budget, steps: range, estimate: Callable[[int], int], attempt: Callable[[int], Announcement]
 ) -> tuple[int, int] | None:
     """The first of ever larger steps that fits, and what it saves. The estimate picks which to try: a try is costly."""
-    wanted, start = budget.over, 0
+    found, wanted, start, end = None, budget.over, 0, len(steps)
     for _ in range(_MOST_TRIES):
-        if (index := bisect_left(steps, wanted, start, key=estimate)) == len(steps):
-            index = len(steps) - 1
-        if index < start:
+        if start == end or (index := bisect_left(steps, wanted, start, end, key=estimate)) == end < len(steps):
             break
+        index = min(index, end - 1)
         after = attempt(steps[index])
         if _fits(after):
-            return steps[index], budget.announcement.meter.used - after.meter.used
-        wanted, start = estimate(steps[index]) + after.meter.used - (after.meter.limit or 0), index + 1
-    return None
+            found, end = (steps[index], budget.announcement.meter.used - after.meter.used), index
+        else:
+            start = index + 1
+        wanted = (
+            estimate(steps[index]) + after.meter.used - (after.meter.limit or 0)
+        )  # corrected by what the try showed
+    return found
 
 
 def _fits(announcement: Announcement) -> bool:

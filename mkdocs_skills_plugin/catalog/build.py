@@ -18,6 +18,7 @@ from ..skills.skill import Skill
 from ..skills.unreadable import find_unreadable
 from ..sources import Snapshot
 from ..tree import tidy
+from .accepts import with_unused_accepts
 from .choices import choose_agents, gating_agents, known_to, options_for, require_known
 from .copies import with_copies
 from .model import Catalog, Scan, SetupScan
@@ -45,7 +46,8 @@ def build_catalog(
     warnings = list(unmatched(settings.overrides, skills))
     catalog = Catalog(agents, gating_agents(settings.agents, snapshots), scans, setups, warnings)
     catalog = catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
-    return _with_findings(with_copies(catalog), settings.publish_files)
+    catalog = _with_findings(with_copies(catalog), settings.publish_files)
+    return with_unused_accepts(catalog, settings.overrides)
 
 
 def _with_findings(catalog: Catalog, publish_files: bool) -> Catalog:
@@ -63,7 +65,7 @@ def _scan(
 ) -> Scan:
     mount, owners, is_excluded = (
         _mount(snapshot),
-        Owners(snapshot.repository, snapshot.root),
+        Owners(snapshot.repository, snapshot.root, snapshot.web),
         _matcher(snapshot, "exclude"),
     )
     reader = SkillReader(mount.tree, mount.layout, documents, owners, lambda path: not for_review and is_excluded(path))

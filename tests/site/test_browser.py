@@ -1,10 +1,10 @@
-"""The site in Chromium. Every test also fails on a console error, or on a request that leaves the site."""
+"""The site in Chromium: hostile text, copying, the keyboard, and small or dark screens."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from hostile import EXTENSIONS, PAYLOAD, hostile_repository
-from playwright.sync_api import expect, sync_playwright
-from support import PROJECT, broken_links, build, commit, program, served, skill, skills, write
+from playwright.sync_api import expect
+from support import PROJECT, broken_links, build, commit, served, skill, skills, write
 
 pytestmark = pytest.mark.browser
 THEME = {
@@ -19,13 +19,7 @@ THEME = {
 REFUND = "skills/bakery/working-tree/refund-order/"
 PAGES = ["skills/", "skills/start/", "skills/compare/", "skills/review/", "skills/announcements/", REFUND]
 PAGES += [REFUND + "scripts-refund-amount-py/", "skills/announcements/bakery/working-tree/claude-code/"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+PAGES += ["skills/plugins/", "skills/commons/working-tree/on-call.plugin/", "skills/changes/"]
 
 
 @pytest.fixture(scope="module")
@@ -42,34 +36,14 @@ def site(browser, tmp_path_factory):
     sources = [
         {"repo": str(PROJECT / "examples/bakery")},
         {"repo": str(PROJECT / "examples/tide-tables")},
+        {"repo": str(PROJECT / "examples/commons")},
         {"repo": "../many", "refs": ["v2", "v1"]},
         {"repo": "."},
     ]
     with served(repo) as host:
-        plugin = {"sources": sources, "base": "base"}
+        plugin = {"sources": sources, "base": "base", "agents": ["managed-agents", "claude-code", "codex", "opencode"]}
         build(repo, plugin, theme=THEME, site_url=f"{host}/site/", after=["macros"], markdown_extensions=EXTENSIONS)
         yield repo / "site", f"{host}/site/"
-
-
-@pytest.fixture
-def visit(browser, site):
-    contexts, problems = [], []
-
-    def opened(url, **options):
-        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.route(
-            lambda url: not url.startswith(site[1]), lambda route: (problems.append(route.request.url), route.abort())
-        )
-        page.goto(site[1] + url)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert problems == []
 
 
 def names(page):
@@ -78,20 +52,6 @@ def names(page):
 
 def test_no_internal_link_is_broken(site):
     assert broken_links(site[0]) == []
-
-
-def test_filtering_puts_the_best_match_first_and_lives_in_the_url(visit):
-    page = visit("skills/")
-
-    page.get_by_label("Filter skills").press_sequentially("order")
-    found = names(page)
-
-    assert found[0] == "refund-order"
-    assert {"bake-plan", "many-000"} < set(found)  # by description, and by when to use
-    page.reload()
-    assert names(page) == found
-    page.get_by_label("Filter skills").fill("cafe creme")
-    assert names(page) == ["many-000"]
 
 
 def test_facets_have_counts_and_qualify_each_other(visit):
@@ -114,22 +74,9 @@ def test_refs_do_not_flood_the_index(visit):
     page.get_by_role("button", name="Show more").click()
     assert len(names(page)) == len(set(names(page))) == 120
     page.locator("select[name=ref]").select_option("v1")
-    assert all("/many/v1/" in href for href in page.locator(".sk-name").evaluate_all("all => all.map(a => a.href)"))
-
-
-def test_it_works_after_instant_navigation(visit):
-    page = visit("skills/start/")
-    page.wait_for_load_state("networkidle")
-    page.evaluate("window.kept = true")
-
-    page.get_by_role("link", name="Search the catalog").click()
-    page.get_by_label("Filter skills").fill("refund-order")
-    page.get_by_role("link", name="refund-order").click()
-    expect(page.get_by_role("link", name="Copy", exact=True)).to_be_visible()
-    page.go_back()
-
-    expect(page.get_by_label("Filter skills")).to_have_value("refund-order")
-    assert page.evaluate("window.kept")
+    assert all(
+        "/many/v1/" in href for href in page.locator(".sk-row .sk-name").evaluate_all("all => all.map(a => a.href)")
+    )
 
 
 def test_copy_gives_the_exact_text(visit, site):
@@ -143,11 +90,47 @@ def test_copy_gives_the_exact_text(visit, site):
     assert copied(page, page.get_by_role("link", name="Copy", exact=True)) == source.read_text()
     page.reload()
     page.get_by_text("Install in another repository").click()
-    assert (
-        copied(page, page.locator(".sk-install button").first) == f"npx skills add {site[1][:-1]} --skill refund-order"
-    )
+    npx = page.locator(".sk-copyable", has_text="npx").get_by_role("button")
+    assert copied(page, npx) == f"npx skills add {site[1][:-1]} --skill refund-order"
     page = visit(url := "skills/announcements/repo/working-tree/opencode")
-    assert copied(page, page.get_by_role("link", name="Copy", exact=True)) == (site[0] / f"{url}.txt").read_text()
+    assert copied(page, page.get_by_role("button", name="Copy").first) == (site[0] / f"{url}.txt").read_text()
+
+
+def test_an_announcement_is_copied_in_a_site_opened_from_disk(browser, site):
+    url = site[0] / "skills/announcements/repo/working-tree/opencode"
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        page = context.new_page()
+        page.goto((url / "index.html").as_uri())
+
+        page.get_by_role("button", name="Copy").first.click()
+
+        expect(page.get_by_text("Copied", exact=True)).to_be_visible()
+        assert page.evaluate("navigator.clipboard.readText()") == url.with_suffix(".txt").read_text()
+
+
+def test_the_readers_agent_is_remembered_and_comes_first(visit, site):
+    page = visit("skills/start/")
+
+    page.get_by_label("My agent").select_option("codex")
+    page.goto(site[1] + "skills/commons/working-tree/triage-alert/")
+
+    expect(page.get_by_label("My agent")).to_have_value("codex")
+    expect(page.locator(".sk-verdict").first).to_contain_text("Codex")
+    expect(page.locator(".sk-install pre").first).to_contain_text("codex plugin add on-call@commons")
+    page.goto(site[1] + "skills/?find=refund-order")
+    expect(page.locator(".sk-row-foot > span").first).to_contain_text("Codex")
+
+
+@pytest.mark.parametrize("width", [375, 1300])
+def test_on_this_page_stays_in_sight(visit, width):
+    page = visit(REFUND, viewport={"width": width, "height": 500})
+    last = page.locator(".sk-body h3, .sk-body h2").last
+
+    page.get_by_text("On this page").click()
+    page.locator(".sk-toc a").last.click()
+
+    expect(last).to_be_in_viewport()
+    expect(page.get_by_text("On this page")).to_be_in_viewport()
 
 
 def test_the_file_tree_works_by_keyboard(visit):
@@ -164,7 +147,7 @@ def test_the_file_tree_works_by_keyboard(visit):
 
 def test_without_javascript_everything_is_readable(visit):
     page = visit("skills/", java_script_enabled=False)
-    assert len(names(page)) > 130
+    assert len(names(page)) + page.locator(".sk-others a").count() > 130
     expect(page.locator(".sk-controls")).to_be_hidden()
 
     page = visit("skills/compare/", java_script_enabled=False)

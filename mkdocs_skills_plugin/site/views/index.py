@@ -35,7 +35,7 @@ class IndexPage(Struct):
     commands: Count
     sources: list[str]
     agents: dict[str, str]
-    base: str | None  # of the change under review
+    headline: str | None  # of the change under review
     notices: list[Link]
     browse: dict[str, list[Count]]
     recommended: list[Row]
@@ -51,7 +51,7 @@ class IndexPage(Struct):
     has_dates: bool
 
 
-def index_page(context: Context, rows: list[Row], base: str | None) -> tuple[Page, dict[str, File]]:
+def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple[Page, dict[str, File]]:
     """The page, and the file of rows that its script loads."""
     catalog, listed = context.catalog, matching(rows, {})
     counted = partial(_count, context, rows)
@@ -64,7 +64,7 @@ def index_page(context: Context, rows: list[Row], base: str | None) -> tuple[Pag
         commands=counted("command", {"kind": "command"}),
         sources=list(catalog.scans_by_source),
         agents=context.agents,
-        base=base,
+        headline=headline,
         notices=notices(catalog.scans),
         browse={
             title: counts

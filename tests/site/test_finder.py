@@ -1,0 +1,165 @@
+"""The index's filter and Compare, in Material with its search on, and with instant navigation on and off."""
+
+import pytest
+from playwright.sync_api import expect
+from support import build, commit, served, skill, skills
+
+pytestmark = pytest.mark.browser
+DESCRIBED = {
+    "patch-notes": ("Generate notes for players about a release.", ""),
+    "flaky-finder": ("Detect tests that fail at random.", "tags: [quality]\n"),
+    "terraform-modules": ("Build reusable infrastructure.", "category: Cloud\n"),
+    "order-coffee": ("Place an order.", "when_to_use: To get a café crème.\n"),
+    "deploy-a": ("Ship the service.", "metadata: {status: deprecated}\n"),
+    "deploy-b": ("Ship the service.", ""),
+    "deploy-c": ("Ship the service.", "metadata: {status: recommended}\n"),
+    "manual": ("Only by hand.", "disable-model-invocation: true\n"),
+    "marked": ("Codex refuses this.", ""),
+    "緑茶": ("お茶を淹れる手順。", ""),
+}
+
+
+@pytest.fixture(scope="module", params=[["navigation.instant"], []], ids=["instant", "plain"])
+def site(browser, tmp_path_factory, request):
+    top = tmp_path_factory.mktemp("finder")
+    files = {f".agents/skills/{name}/SKILL.md": skill(name, *about) for name, about in DESCRIBED.items()}
+    files[".agents/skills/marked/SKILL.md"] = "\ufeff" + files[".agents/skills/marked/SKILL.md"]
+    commit(top / "tools", files | skills("stray/deep") | {".claude/commands/tidy.md": "Tidy up.\n"})
+    commit(top / "many", skills(*(f"many-{number:03}" for number in range(130))), tag="v1")
+    commit(top / "many", skills("many-new"), tag="v2")
+    plugin = {
+        "sources": [{"repo": "tools"}, {"repo": "many", "refs": ["v2", "v1"]}],
+        "agents": ["managed-agents", "claude-code", "codex", "opencode"],
+    }
+    with served(top) as host:
+        theme = {"name": "material", "font": False, "features": request.param}
+        yield build(top, plugin, theme=theme, site_url=f"{host}/site/"), f"{host}/site/"
+
+
+def rows(page):
+    return page.locator(".sk-row .sk-name")
+
+
+def test_a_task_in_plain_words_finds_its_skill(visit):
+    page = visit("skills/")
+    tasks = {
+        "write release notes": "patch-notes",
+        "my tests are flaky": "flaky-finder",
+        "teraform": "terraform-modules",
+        "terra": "terraform-modules",
+        '"quality"?': "flaky-finder",
+        "cloud": "terraform-modules",
+        "/many-007": "many-007",
+        "cafe creme": "order-coffee",
+        "お茶": "緑茶",
+    }
+
+    found = {
+        task: (page.get_by_label("Filter skills").fill(task), rows(page).first.text_content())[1] for task in tasks
+    }
+
+    assert found == tasks
+    page.get_by_label("Filter skills").fill("ship")
+    expect(rows(page)).to_have_text(["deploy-c", "deploy-b", "deploy-a"])
+    page.get_by_label("Filter skills").fill("ptchnts")
+    expect(page.locator("output")).to_have_text("Nothing matches. These are the nearest.")
+    expect(rows(page).first).to_have_text("patch-notes")
+
+
+def test_a_shared_link_survives_the_themes_search_and_a_reload(visit):
+    page = visit("skills/?q=ship&state=recommended")
+
+    for _ in range(2):
+        expect(rows(page)).to_have_text(["deploy-c"])
+        expect(page.locator("#__search")).not_to_be_checked()
+        assert page.url.endswith("?find=ship&state=recommended")
+        page.reload()
+
+
+def test_back_from_the_navs_own_link_shows_the_filtered_rows(visit):
+    page = visit("skills/")
+    page.wait_for_load_state("networkidle")
+    page.get_by_label("Filter skills").fill("coffee")
+
+    page.locator(".md-nav--primary").get_by_role("link", name="Catalog").last.click()
+    expect(rows(page)).to_have_count(100)
+    page.go_back()
+
+    expect(rows(page)).to_have_text(["order-coffee"])
+    expect(page.get_by_label("Filter skills")).to_have_value("coffee")
+
+
+def test_back_from_a_skill_returns_to_the_same_place(visit):
+    page = visit("skills/")
+    page.wait_for_load_state("networkidle")
+    page.get_by_role("button", name="Show more").click()
+    expect(rows(page).nth(100)).to_be_focused()
+    link = page.get_by_role("link", name="many-120")
+    link.scroll_into_view_if_needed()
+    page.wait_for_timeout(300)  # the theme notes the place once scrolling has stopped
+    top = link.bounding_box()["y"]
+
+    link.click()
+    expect(page.locator("h1")).to_have_text("many-120")
+    page.go_back()
+
+    expect(link).to_be_in_viewport()
+    assert link.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+
+def test_every_count_equals_the_rows_that_it_leads_to(visit, site):
+    page = visit("skills/")
+    links = page.locator(".sk a[data-filter]").evaluate_all(
+        "all => all.map(a => [a.href, a.innerText.match(/\\d+/g).at(-1)])"
+    )
+    options = "all => all.map(one => [one.parentElement.name, one.value, one.text.match(/\\d+(?=\\)$)/)[0]])"
+    assert len(links) > 6
+
+    for url, number in links:
+        page.goto(url + "&rows=999")
+        assert rows(page).count() == int(number), url
+    for start in ("", "agent=codex"):
+        page.goto(f"{site[1]}skills/?{start}")
+        for facet, value, number in page.locator(".sk-facets option:not([value=''])").evaluate_all(options):
+            select = page.locator(f"select[name={facet}]")
+            before = select.input_value()
+            select.select_option(value)
+            assert page.locator("output").text_content().startswith(f"{number} of " if int(number) else "Nothing"), (
+                facet,
+                value,
+            )
+            select.select_option(before)
+    page.goto(site[1] + "skills/announcements/")
+    for url, words in page.locator(".sk-count").evaluate_all("all => all.map(a => [a.href, a.innerText])")[:6]:
+        page.goto(url)
+        assert page.locator(f"#{url.partition('#')[2]} small").text_content().startswith(f"{words.split()[0]} skill")
+
+
+def test_an_agents_mistakes_are_its_own_and_a_hidden_row_says_why(visit, site):
+    page = visit("skills/?agent=codex&show=ignored+by+mistake")
+    expect(rows(page)).to_have_text(["marked"])
+
+    page.locator("select[name=agent]").select_option("claude-code")
+    expect(rows(page)).to_have_text(["stray/deep"])
+    page.goto(site[1] + "skills/?show=only+at+v2")
+    expect(rows(page)).to_have_text(["many-new"])
+    page.goto(site[1] + "skills/?find=many-000")
+    expect(page.locator(".sk-row").first.locator(".sk-where a")).to_have_text(["v2", "v1"])
+
+
+def test_compare_keeps_its_tick_in_a_link_a_reload_and_back(visit):
+    page = visit("skills/compare/")
+    page.wait_for_load_state("networkidle")
+    box = page.get_by_label("Only where agents disagree")
+    assert page.get_by_role("link", name="many-000").count() == 1
+
+    box.check()
+    page.get_by_role("link", name="marked").click()
+    expect(page.locator("h1")).to_have_text("marked")
+    page.go_back()
+
+    expect(box).to_be_checked()
+    page.reload()
+    expect(box).to_be_checked()
+    assert f": {page.locator('tbody tr:visible').count()} of " in page.locator("label[for=sk-disputed]").text_content()
+    expect(page.locator("tr", has_text="marked")).to_contain_text("byte order mark")
