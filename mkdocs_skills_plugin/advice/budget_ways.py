@@ -97,9 +97,8 @@ def _removal(budget: Budget) -> Way | None:
         path = share.verdict.place.real.path
         return Change(path, f"{path}.removed", Mode.FILE, b"")
 
-    found = _fewest(
-        budget, budget.shares[::-1] if len({share.size for share in budget.shares}) == 1 else budget.shares, removed
-    )
+    capped_first = sorted(budget.shares, key=lambda share: (-share.size, share.verdict.status != Status.CAPPED))
+    found = _fewest(budget, capped_first, removed)
     return found and Way(
         "remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0]
     )

@@ -95,6 +95,7 @@ def _mount(snapshot: Snapshot) -> Mount:
         lookalikes=lookalikes(snapshot.tree, layout(), plugins, _matcher(snapshot, "library")),
         plugins=plugins,
         web=snapshot.web,
+        url=snapshot.address.url if snapshot.address else None,
         checkout=None if snapshot.folder else branch if snapshot.is_branch else commit,
     )
 

@@ -78,12 +78,12 @@ def _named_by_lock(member: Member, named: dict[str, list[Member]]) -> Member | N
         one
         for name in (member.skill.stem, member.skill.name)
         for one in named.get(name, ())
-        if one.key != member.key and not one.skill.origin and is_repository(one.scan, origin.repository)
+        if one.key != member.key and not one.skill.origin and _is_repository(one.scan, origin.repository)
     ]
     return min(found, key=lambda one: join(one.scan.snapshot.root, one.skill.path) != origin.path, default=None)
 
 
-def is_repository(scan: Scan, written: str) -> bool:
+def _is_repository(scan: Scan, written: str) -> bool:
     """A lock has OWNER/NAME, a URL or a path. Where either side has no host, the last name must do."""
     wanted, snapshot = _plain(written), scan.snapshot
     if snapshot.web and not written.startswith((".", "/")):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shlex
 from collections.abc import Callable
 from importlib.metadata import distribution
@@ -45,8 +46,14 @@ class Templates:
         self._environment.globals.update(values)
 
     def digest(self) -> str:
-        files = sorted(path for folder in self._folders for path in folder.rglob("*") if path.is_file())
-        return hashlib.sha256(repr([(str(path), path.read_bytes()) for path in files]).encode()).hexdigest()
+        files = [
+            (Path(above, name).relative_to(folder).as_posix(), Path(above, name).read_bytes())
+            for folder in self._folders
+            for above, _, names in sorted(os.walk(folder, followlinks=True))
+            for name in sorted(names)
+            if Path(above, name).is_file()
+        ]
+        return hashlib.sha256(repr(files).encode()).hexdigest()
 
     def macro(self, name: str) -> Callable[..., object]:
         return getattr(self._environment.get_template("parts.html").module, name)  # type: ignore[no-any-return]

@@ -61,8 +61,7 @@ class InstallerIndex:
         return self._listed.get((scan.snapshot.source, skill.path, skill.digest))
 
     def _publish(self, folder: str, names: dict[_Offer, str]) -> None:
-        key = repr([(name, one.archive) for one, name in names.items()]).encode()
-        self.files[folder + WELL_KNOWN] = File(partial(self._index, "../" * (folder.count("/") + 2), names), key)
+        self.files[folder + WELL_KNOWN] = File(partial(self._index, "../" * (folder.count("/") + 2), names))
 
     def _index(self, up: str, names: dict[_Offer, str]) -> bytes:
         entries = [

@@ -58,7 +58,7 @@ def test_following_each_way_fits_and_a_step_less_does_not(tmp_path, agent):
 def test_a_cap_on_the_count_is_met_by_removing_skills(repo):
     write(repo, {f".claude/skills/s{number:02}/SKILL.md": skill(f"s{number:02}") for number in range(66)})
 
-    assert "Remove 2 skills, such as `s65` and `s64`. Saves 2." in budget(repo, "managed-agents", {})
+    assert "Remove 2 skills, such as `s64` and `s65`. Saves 2." in budget(repo, "managed-agents", {})
 
 
 def test_with_room_left_it_says_how_much_and_offers_nothing(repo):

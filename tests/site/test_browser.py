@@ -63,8 +63,8 @@ def test_facets_have_counts_and_qualify_each_other(visit):
     assert names(page) == ["wholesale-invoice"]
     assert page.url.endswith("?source=bakery&agent=claude-code&status=capped")
     page.get_by_role("button", name="Clear filters").click()
-    page.locator("select[name=owner]").select_option(label="@example/platform (1)")
-    assert names(page) == ["deploy"]
+    page.locator("select[name=owner]").select_option(label="@example/storefront (1)")
+    assert names(page) == ["product-copy"]
 
 
 def test_refs_do_not_flood_the_index(visit):
@@ -148,7 +148,7 @@ def test_the_file_tree_works_by_keyboard(visit):
 def test_without_javascript_everything_is_readable(visit):
     page = visit("skills/", java_script_enabled=False)
     assert len(names(page)) + page.locator(".sk-others a").count() > 130
-    expect(page.locator(".sk-controls")).to_be_hidden()
+    expect(page.get_by_label("Filter skills")).to_be_hidden()
 
     page = visit("skills/compare/", java_script_enabled=False)
     everything = page.locator("tbody tr:visible").count()

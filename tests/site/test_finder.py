@@ -18,6 +18,17 @@ DESCRIBED = {
     "緑茶": ("お茶を淹れる手順。", ""),
 }
 
+CHOOSE_EACH_OPTION = r"""() => [...document.querySelectorAll(".sk-facets select")].flatMap((select) => {
+  const before = select.value;
+  const choose = (value) => ((select.value = value), select.dispatchEvent(new Event("input", { bubbles: true })));
+  return [...select.options].slice(1).map(({ value, text }) => {
+    choose(value);
+    const shown = parseInt(document.querySelector("output").value) || 0;
+    choose(before);
+    return [`${value}: ${text.match(/(\d+)\)$/)[1]}`, `${value}: ${shown}`];
+  });
+})"""
+
 
 @pytest.fixture(scope="module", params=[["navigation.instant"], []], ids=["instant", "plain"])
 def site(browser, tmp_path_factory, request):
@@ -96,13 +107,13 @@ def test_back_from_a_skill_returns_to_the_same_place(visit):
     expect(rows(page).nth(100)).to_be_focused()
     link = page.get_by_role("link", name="many-120")
     link.scroll_into_view_if_needed()
-    page.wait_for_timeout(300)  # the theme notes the place once scrolling has stopped
     top = link.bounding_box()["y"]
 
     link.click()
     expect(page.locator("h1")).to_have_text("many-120")
     page.go_back()
 
+    expect(rows(page).nth(130)).to_be_attached()
     expect(link).to_be_in_viewport()
     assert link.bounding_box()["y"] == pytest.approx(top, abs=2)
 
@@ -112,7 +123,6 @@ def test_every_count_equals_the_rows_that_it_leads_to(visit, site):
     links = page.locator(".sk a[data-filter]").evaluate_all(
         "all => all.map(a => [a.href, a.innerText.match(/\\d+/g).at(-1)])"
     )
-    options = "all => all.map(one => [one.parentElement.name, one.value, one.text.match(/\\d+(?=\\)$)/)[0]])"
     assert len(links) > 6
 
     for url, number in links:
@@ -120,15 +130,8 @@ def test_every_count_equals_the_rows_that_it_leads_to(visit, site):
         assert rows(page).count() == int(number), url
     for start in ("", "agent=codex"):
         page.goto(f"{site[1]}skills/?{start}")
-        for facet, value, number in page.locator(".sk-facets option:not([value=''])").evaluate_all(options):
-            select = page.locator(f"select[name={facet}]")
-            before = select.input_value()
-            select.select_option(value)
-            assert page.locator("output").text_content().startswith(f"{number} of " if int(number) else "Nothing"), (
-                facet,
-                value,
-            )
-            select.select_option(before)
+        promised, shown = zip(*page.evaluate(CHOOSE_EACH_OPTION), strict=True)
+        assert promised == shown
     page.goto(site[1] + "skills/announcements/")
     for url, words in page.locator(".sk-count").evaluate_all("all => all.map(a => [a.href, a.innerText])")[:6]:
         page.goto(url)

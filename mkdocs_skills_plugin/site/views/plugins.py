@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from ...agents import Agent, Announcement
 from ...catalog import PluginScan, Scan, tally
-from ...catalog.copies import is_repository
 from ...rules import Severity
 from ...skills.plugins import Plugin
 from ...text import count, one_line, tokens
@@ -155,7 +154,7 @@ def _elsewhere(context: Context, plugin: Plugin) -> Link | None:
     if not (remote := plugin.remote):
         return None
     for scan in context.catalog.first_scans:
-        if is_repository(scan, remote.url):
+        if scan.snapshot.address and remote.is_at(scan.snapshot.address.url):
             same = (
                 one
                 for one in scan.mount.plugins

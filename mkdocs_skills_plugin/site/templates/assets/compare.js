@@ -7,4 +7,5 @@
   });
   window.skillsOnMove(box, read);
   read();
+  window.skillsKeepPlace(box.parentElement);
 })();

@@ -144,4 +144,5 @@
   finder.querySelector(".sk-others")?.remove();
   // Before the theme's own script starts, whose search would claim `?q=`.
   new URLSearchParams(location.search).has("q") ? change(location.search) : go(location.search);
+  window.skillsKeepPlace(list);
 })();
