@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from ..catalog.ignored import ignored_files
 from ..errors import SkillsError
 from ..formats.gitlab import gitlab
 from ..formats.review_github import review_github
@@ -17,6 +18,7 @@ from ..formats.sarif import sarif
 from ..gate import gate_words
 from ..review import AllSources, build_review
 from ..sources import Snapshot, Sources, urls
+from ..text import code_span, series
 from .arguments import agents_option, gate_option, options_option
 from .committed_config import committed_config, committed_settings, without_added_accepts
 from .inputs import Inputs, agent_options, split_words
@@ -68,7 +70,10 @@ def diff(
     words = gate_words(split_words(fail_on) if fail_on else settings.fail_on, is_review=True)
     with inputs.sources(home) as sources:
         every = AllSources(list(sources.named()), lambda name: _read_other(sources, name, base))
-        review = build_review(sources.compared(base, head, staged), settings, words, every, agent_options(options))
+        pairs = sources.compared(base, head, staged)
+        review = build_review(pairs, settings, words, every, agent_options(options))
+        if ignored := [code_span(path) for _, snapshot in pairs for path in ignored_files(snapshot)]:
+            say(f"Not reviewed, because git ignores them: {series(ignored, 5)}.")
     if form in _REPORTS:
         for notice in review.notices:
             say(notice)

@@ -51,20 +51,20 @@ class SourceReview:
         is_newly_loaded = bool(before and after and self._starts_to_load(before, after, moved))
         whole_files = file_changes([(None, after)])[0] if is_newly_loaded else []
         flags, wrong, added = [], [], []
-        if after:
+        if after or subject.kind == "settings":  # removing one of those removes its restrictions
             comparison = Comparison(
                 base=self.base,
                 head=self.head,
                 before=before,
-                after=after,
+                after=subject,
                 files=whole_files or files,
                 moves=moved,
                 is_edited=kind != "untouched",
                 is_newly_loaded=is_newly_loaded,
             )
             flags = list(flags_for(comparison, self.publish_files))
-            wrong = list(problems(self.base, self.head, before, after, moved))
-            added = [_added(after, is_newly_loaded)] if not comparison.known and after.kind in INSTALLABLE else []
+            wrong = list(problems(self.base, self.head, before, subject, moved))
+            added = [_added(subject, is_newly_loaded)] if not comparison.known and subject.kind in INSTALLABLE else []
         shown = [one for one in wrong if self._is_worth_showing(one)]
         if kind == "untouched" and not (flags or shown or added or any(move.is_news for move in moved)):
             return None

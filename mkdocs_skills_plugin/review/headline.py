@@ -118,4 +118,5 @@ def _reach(review: Review) -> list[str]:
     }
     found = {code for codes in flagged.values() for code in codes}
     kinds = list(dict.fromkeys(what for code, what in BRINGS.items() if code in found))
-    return [f"New in {_names(list(flagged), 3)}: {series(kinds)}."] if flagged else []
+    named_once = list({change.subject.name: change for change in flagged}.values())
+    return [f"New in {_names(named_once, 3)}: {series(kinds)}."] if flagged else []

@@ -160,3 +160,21 @@ def test_a_moved_plugin_is_a_rename_with_nothing_new(repo):
 
     assert diff(repo).stdout.startswith("1 plugin renamed (`tea`, from `old` to `new`).\n")
     assert fired(repo, "reach,added") == []
+
+
+def test_removing_a_settings_file_removes_its_restrictions(base):
+    [flag] = changes(write(base, {SETTINGS: None}))[SETTINGS]["flags"]
+
+    assert flag["message"] == 'A restriction is gone: `permissions.deny: "WebFetch"`.'
+
+
+def test_a_file_that_a_hook_runs_needs_no_suffix_to_be_a_script(repo):
+    branch(repo, {SETTINGS: hooks("bash tools/run"), "tools/run": "a\n"}, {"tools/run": "b\n"})
+
+    assert fired(repo, "reach") == ["reach"]
+
+
+def test_settings_that_git_ignores_are_named(repo):
+    commit(repo, {".gitignore": "*.local.json\n", ".claude/settings.local.json": hooks("go")})
+
+    assert "git ignores them: `.claude/settings.local.json`" in diff(repo).stderr

@@ -30,8 +30,16 @@ def scripts(comparison: Comparison) -> Iterator[Flag]:
         how = f". {change.note.removesuffix('.')}" if change.note else ""
         if file.node.mode == Mode.EXECUTABLE:
             yield Flag("executable", f"{age} executable {name}{how}", file.path, change.first_line)
-        elif _SCRIPT.search(file.path if subject.kind == "file" else change.name) or file.read().startswith(b"#!"):
+        elif _is_script(subject, change.name):
             yield Flag("script", f"{age} script {name}{how}", file.path, change.first_line)
+
+
+def _is_script(subject: Subject, name: str) -> bool:
+    """A lone file with a bare name, unlike LICENSE, is most likely named so that it is run."""
+    file = subject.files[name]
+    if subject.kind == "file" and (_SCRIPT.search(file.path) or ("." not in name and name.islower())):
+        return True
+    return bool(_SCRIPT.search(name)) or file.read().startswith(b"#!")
 
 
 def symlinks(comparison: Comparison) -> Iterator[Flag]:

@@ -10,11 +10,10 @@ from .flag import MOST_OF_A_KIND, Comparison, Flag, line_of
 
 def grants(comparison: Comparison) -> Iterator[Flag]:
     """Adding a restriction, or dropping a permission, is no reach."""
-    path, declared = comparison.after.path, comparison.head.settings.get(comparison.after.path)
-    if comparison.after.kind != "settings" or not declared or not comparison.files:
+    if comparison.after.kind != "settings" or not comparison.files:
         return
-    [file] = comparison.after.files.values()
-    old, new = (grants_in(side.tree, path, declared) for side in (comparison.base, comparison.head))
+    path, [file] = comparison.after.path, comparison.after.files.values()
+    old, new = (grants_in(side.tree, path, side.settings.get(path, ())) for side in (comparison.base, comparison.head))
     if new is None:
         if file.is_readable:
             yield Flag("not-reviewed", f"{code_span(path)} could not be checked: its syntax is not valid", file.path)
