@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from ..skills.lookalikes import SKILL_FILE, Lookalike
 from ..skills.manifest import Declaration
+from ..skills.marketplace import Entry
+from ..text import code_span
 from ..tree import is_within
 from .moves import move
 from .place import Place
@@ -22,20 +24,35 @@ def outside(
     if is_skill and (is_in_root or file.name != SKILL_FILE):
         return None
     key, place = ("skills", file.parent) if is_skill else ("commands", file)
-    for other in (manifest.top for manifest in plugin.manifests.values()):
-        named = map(plugin.locate, other.paths(key).values())
-        if other is not naming and any(is_within(place.path, path) for path in named):
-            message = f"Only `{other.manifest.path}` names it, and this agent does not load it from there."
-            return Verdict(file, Status.IGNORED, "other-agent", message)
-    if is_skill and place != top and (top / "skills" in roots or naming is None):
-        message = f"Its plugin's skills are read from `{(top / 'skills').path}`, and it lies elsewhere."
-        fix = move(file, top / "skills" / place.name.lstrip(".") / SKILL_FILE).fix
-        return Verdict(file, Status.IGNORED, "wrong-folder", message, fix, mistake=True)
-    if place == top:
-        message = "This agent does not read a SKILL.md at the top of this plugin."
+    for declaration in sorted(plugin.declarations, key=lambda one: one is not naming):
+        for written in declaration.paths(key).values():
+            if (path := plugin.locate(written)) != top.path and is_within(file.path, path):
+                return _named_in_vain(file, written, declaration, naming, key)
+    if is_skill and place == top:
         fix = f"Move it, with its files, to `{(top / 'skills' / plugin.name / SKILL_FILE).path}`."
-        return Verdict(file, Status.IGNORED, "no-folder", message, fix, mistake=True)
-    where = f" in `{naming.manifest.path}`" if naming else ""
-    message = f"Its plugin's `{key}`{where} does not name it, and this agent reads no others."
-    fix = f"Add `./{place.relative_to(top)}` to `{key}`{where}."
-    return Verdict(file, Status.IGNORED, "not-named", message, fix, mistake=True)
+        return _mistake(file, "no-folder", "This agent does not read a SKILL.md at the top of this plugin.", fix)
+    if naming is None or (is_skill and top / "skills" in roots):
+        message = f"Its plugin's {key} are read from `{(top / key).path}`, and it lies elsewhere."
+        return _mistake(file, "wrong-folder", message, move(file, top / key / place.name.lstrip(".") / SKILL_FILE).fix)
+    message = f"`{key}` in `{naming.manifest.path}` takes the place of the usual folder, and does not name it."
+    return _mistake(file, "not-named", message, f"Add `./{place.relative_to(top)}` to `{key}`.")
+
+
+def _named_in_vain(
+    file: Place, written: str, declaration: Declaration, naming: Declaration | None, key: str
+) -> Verdict:
+    where, path = declaration.manifest.path, code_span(written)
+    if key == "skills" and written.endswith(SKILL_FILE):
+        message = f"`{where}` names its SKILL.md, and agents read only a skill's folder."
+        return _mistake(file, "invalid-manifest", message, f"Write {code_span(written.removesuffix(SKILL_FILE))}.")
+    if declaration is naming:
+        message = f"This agent passes over the path {path} in `{where}`."
+        return _mistake(file, "invalid-manifest", message, "Start it with `./`, and write it without `..`.")
+    if isinstance(declaration, Entry) and naming:
+        message = f"Only its entry in `{where}` names it, and this agent goes by `{naming.manifest.path}`."
+        return _mistake(file, "not-named", message, f"List {path} under `{key}` there, with the plugin's other {key}.")
+    return Verdict(file, Status.IGNORED, "other-agent", f"Only `{where}` names it, which this agent does not go by.")
+
+
+def _mistake(file: Place, reason: str, message: str, fix: str) -> Verdict:
+    return Verdict(file, Status.IGNORED, reason, message, fix, mistake=True)

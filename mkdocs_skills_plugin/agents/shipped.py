@@ -11,7 +11,7 @@ from ..rules import Finding, Rule
 from ..skills.lookalikes import Lookalike
 from ..skills.manifest import Declaration, Manifest
 from ..skills.marketplace import Entry
-from ..text import code_span
+from ..text import code_span, series
 from .announcement import Announcement
 from .place import Place
 from .verdicts import Status, Verdict
@@ -44,14 +44,20 @@ class Installing:
     roots: list[Place] = field(default_factory=list)  # the folders of skills that were read
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    _refused: dict[str, list[str]] = field(default_factory=dict)  # the plugins, by the cause
 
     def refuse(self, installed: InstalledPlugin, why: Refusal) -> None:
         self.findings += [why.finding] if why.finding else []
-        self.notes.append(f"Nothing loads from {code_span(installed.plugin.id)}. {why.message}")
+        self._refused.setdefault(why.message, []).append(code_span(installed.plugin.id))
         places = (installed.mount.root / one.entrance for one in installed.lookalikes)
         self.lost += (
             Verdict(one, Status.IGNORED, why.reason, why.message, why.fix, mistake=why.mistake) for one in places
         )
+
+    def note_enabled(self, plugin_ids: Iterable[str]) -> None:
+        """Those that the repository's settings enable, and that are not installed."""
+        if names := list(map(code_span, plugin_ids)):
+            self.notes.append(f"The settings enable {series(names, 10)}. To count a plugin here, name it in `install`.")
 
     def explain(
         self, installed: InstalledPlugin, found: Iterable[Place], why: Callable[[Lookalike], Verdict | None]
@@ -65,12 +71,13 @@ class Installing:
         """A file that one plugin loses may have come in by another way."""
         judged = {verdict.place.real for verdict in announcement.verdicts}
         lost = {verdict.place.real: verdict for verdict in self.lost if verdict.place.real not in judged}
+        refusals = [f"Nothing loads from {series(plugins, 5)}. {cause}" for cause, plugins in self._refused.items()]
         return replace(
             announcement,
             verdicts=[*announcement.verdicts, *lost.values()],
             roots=[*announcement.roots, *self.roots],
             findings=self.findings,
-            notes=[*announcement.notes, *self.notes],
+            notes=[*announcement.notes, *refusals, *self.notes],
         )
 
 

@@ -1,8 +1,8 @@
 """What an agent is started in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..skills.lookalikes import SKILL_FILE, Lookalike
 from ..skills.plugins import Plugin
@@ -15,9 +15,6 @@ class InstalledPlugin:
     mount: Mount
     plugin: Plugin
     listed_in: Mount | None = None  # where its marketplace is, if that is another repository
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.mount, self.plugin))
 
     @property
     def root(self) -> Place:

@@ -3,7 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -75,15 +75,6 @@ class Declaration:
     manifest: Manifest
     keys: Keys  # that lead to it
     values: dict[str, Any]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.manifest.path, self.values))
-
-    def __getitem__(self, index: int) -> Any:
-        return list(self)[index]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.values
 
     def get(self, key: str) -> Any:
         return self.values.get(key)

@@ -112,6 +112,7 @@ class Plugins:
         self.all = self._listed()
         listed = {plugin.folder for plugin in self.all}
         self.all += (plugin for folder in holders if folder not in listed and (plugin := self.at(folder)).manifests)
+        self.by_entry = {entry: plugin for plugin in self.all for entry in plugin.entries}
         self._by_claim: dict[str, list[Plugin]] = {}
         for plugin in self.all:
             for path in dict.fromkeys(plugin.claims()):

@@ -18,7 +18,7 @@ def enabled_plugins(workspace: Workspace, switches: Mapping[str, Any], installin
         installer.install(installed)
     needed = {wanted for one in installer.accepted for wanted in _dependencies(one.main, one.id)}
     for wanted in (wanted for wanted, is_on in switches.items() if is_on is True):
-        installer.add(installer.offered.get(wanted))
+        installer.add(installer.offered(wanted))
     enabled = []
     for one in installer.accepted:
         default = one.installed.plugin.entry.get("defaultEnabled", one.main.get("defaultEnabled"))
@@ -28,24 +28,33 @@ def enabled_plugins(workspace: Workspace, switches: Mapping[str, Any], installin
             key = "enabledPlugins" if one.id in switches else "defaultEnabled"
             message, fix = f"`{key}` leaves the plugin switched off.", f"To use it, enable {code_span(one.id)}."
             installing.refuse(one.installed, Refusal("plugin-off", message, fix, mistake=False))
-    return _with_dependencies_met(enabled, installer.offered, installing)
+    return _with_dependencies_met(enabled, installer, installing)
 
 
 class _Installer:
     def __init__(self, workspace: Workspace, installing: Installing) -> None:
         self.accepted: list[Accepted] = []
-        self.offered: dict[str, InstalledPlugin] = {}  # by the marketplaces that were added
+        self._workspace, self._installing = workspace, installing
         self._tried: dict[InstalledPlugin, Accepted | None] = {}
-        self._installing = installing
-        added = {(one.listed_in or one.mount, one.plugin.marketplace): None for one in workspace.plugins}
-        for mount, marketplace in added:
-            for plugin in mount.plugins if marketplace and marketplace.file == MARKETPLACE else ():
-                if plugin.marketplace is marketplace:
-                    self.offered.setdefault(plugin.id, workspace.fetched(mount, plugin))
+        self._by_entry = {entry: one for one in workspace.plugins for entry in one.plugin.entries}
+        self._marketplaces = {
+            entry.marketplace.name: (one.listed_in or one.mount, entry.marketplace)
+            for entry, one in self._by_entry.items()
+            if entry.marketplace.file == MARKETPLACE
+        }
+
+    def offered(self, plugin_id: str) -> InstalledPlugin | None:
+        """By the marketplaces that were added."""
+        name, _, marketplace_name = plugin_id.rpartition("@")
+        if marketplace_name not in self._marketplaces:
+            return None
+        mount, marketplace = self._marketplaces[marketplace_name]
+        if not (entry := marketplace.by_name.get(name)):
+            return None
+        return self._by_entry.setdefault(entry, self._workspace.fetched(mount, mount.plugins.by_entry[entry]))
 
     def install(self, installed: InstalledPlugin) -> None:
         """What its entry depends on comes before it, and what its manifest depends on after it."""
-        installed = self.offered[installed.plugin.id] if self._is_offered(installed) else installed
         try:
             for one in self._before(installed):
                 self.add(one)
@@ -55,7 +64,7 @@ class _Installer:
         queue = [installed]
         for one in queue:
             if accepted := self.add(one):
-                wanted = (self.offered.get(name) for name in _dependencies(accepted.main, accepted.id))
+                wanted = (self.offered(name) for name in _dependencies(accepted.main, accepted.id))
                 queue += [other for other in wanted if other and other not in queue]
 
     def add(self, installed: InstalledPlugin | None) -> Accepted | None:
@@ -70,39 +79,35 @@ class _Installer:
                 self._tried[installed] = None
         return self._tried[installed]
 
-    def _is_offered(self, installed: InstalledPlugin) -> bool:
-        offered = self.offered.get(installed.plugin.id)
-        return offered is not None and offered.plugin.entries == installed.plugin.entries
-
     def _before(self, installed: InstalledPlugin) -> list[InstalledPlugin]:
         """Depth first, with each after those that it needs."""
         done: dict[InstalledPlugin, None] = {}
         way = [installed]
         while way:
             plugin = way[-1].plugin
-            wanted = [name for name in _dependencies(plugin.entry, plugin.id) if self.offered.get(name) not in done]
+            wanted = [name for name in _dependencies(plugin.entry, plugin.id) if self.offered(name) not in done]
             if not wanted:
                 done[way.pop()] = None
-            elif (other := self.offered.get(wanted[0])) is None or other in way:
+            elif (other := self.offered(wanted[0])) is None or other in way:
                 raise _unmet(way[-1], wanted[0], "depends on this one in turn" if other else "")
             else:
                 way.append(other)
         return list(done)
 
 
-def _with_dependencies_met(
-    enabled: list[Accepted], offered: Mapping[str, InstalledPlugin], installing: Installing
-) -> list[Accepted]:
-    """A plugin in a repository that is not mounted is taken to load."""
-    elsewhere = {name for name, one in offered.items() if one.plugin.folder is None}
-    while True:
-        have = elsewhere | {one.id for one in enabled}
-        lacking = ((one, name) for one in enabled if one.entry for name in _dependencies(one.main, one.id))
-        if not (unmet := next(((one, name) for one, name in lacking if name not in have), None)):
-            return enabled
-        one, name = unmet
-        installing.refuse(one.installed, _unmet(one.installed, name, "does not load" if name in offered else ""))
-        enabled = [other for other in enabled if other is not one]
+def _with_dependencies_met(enabled: list[Accepted], installer: _Installer, installing: Installing) -> list[Accepted]:
+    """One that drops out takes with it those that need it. One in a repository that is not mounted is taken to load."""
+    loaded, queue = {one.id for one in enabled}, [one for one in enabled if one.entry]
+    needs = {one.id: _dependencies(one.main, one.id) for one in queue}
+    for one in queue:
+        for name in needs[one.id] if one.id in loaded else ():
+            other = installer.offered(name)
+            if name not in loaded and not (other and other.plugin.folder is None):
+                installing.refuse(one.installed, _unmet(one.installed, name, "does not load" if other else ""))
+                loaded.remove(one.id)
+                queue += [dependent for dependent in enabled if one.id in needs.get(dependent.id, ())]
+                break
+    return [one for one in enabled if one.id in loaded]
 
 
 def _dependencies(values: Mapping[str, Any], own_id: str) -> list[str]:

@@ -6,7 +6,6 @@ from functools import partial
 from ...parsing.data_files import mapping, string
 from ...skills.lookalikes import SKILL_FILE, Lookalike
 from ...skills.manifest import Declaration
-from ...text import code_span, series
 from ...tree import is_within, tidy
 from ..javascript import locale_key
 from ..outside import outside
@@ -40,7 +39,7 @@ def from_plugins(
     skills: dict[Place, Found] = {}
     for plugin in plugins:
         folders = _skill_folders(plugin)
-        roots = [folder for folder in folders if not (folder / SKILL_FILE).is_file()]
+        roots = [folder for folder in folders if not (folder / SKILL_FILE).is_file() and not folder.is_file()]
         found = [one._replace(plugin=plugin.name) for one in (*_commands(plugin), *_skills(folders))]
         commands += (one for one in found if one.is_command)
         for one in (one for one in found if not one.is_command):
@@ -49,10 +48,7 @@ def from_plugins(
         installing.explain(plugin.installed, (one.place for one in found), partial(_why_lost, plugin, folders, roots))
     loaded = {plugin.id for plugin in plugins}
     enabled = (name for name, is_on in settings.enabled_plugins.items() if is_on and not name.endswith("@builtin"))
-    if absent := [code_span(name) for name in enabled if name not in loaded]:
-        installing.notes.append(
-            f"The settings enable {series(absent, 10)}. To count a plugin here, name it in `install`."
-        )
+    installing.note_enabled(name for name in enabled if name not in loaded)
     return [*commands, *skills.values()]
 
 
@@ -131,7 +127,9 @@ def _why_lost(plugin: Accepted, folders: list[Place], roots: list[Place], lookal
         if any(is_within(route, place.path) for route in lookalike.routes for place in read):
             message = "A plugin's command is not a link, lies outside `node_modules`, and has no SKILL.md beside it."
             return Verdict(file, Status.IGNORED, "not-a-command", message, "Move it, if it is meant as a command.")
-    elif holder := next((one for one in folders if one not in roots and is_within(file.parent.path, one.path)), None):
+    elif holder := next(
+        (one for one in folders if one not in roots and one.is_folder() and is_within(file.parent.path, one.path)), None
+    ):
         message = f"It lies inside another skill, `{(holder / SKILL_FILE).path}`, and counts as one of its files."
         fix = f"If it is a skill of its own, add `./{file.parent.relative_to(top)}` to its plugin's `skills`."
         return Verdict(file, Status.IGNORED, "inside-skill", message, fix, mistake=True)

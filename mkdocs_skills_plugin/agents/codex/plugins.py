@@ -6,7 +6,7 @@ from functools import partial
 from ...parsing.data_files import strings
 from ...rules import Rule
 from ...skills.lookalikes import SKILL_FILE, Lookalike
-from ...text import code_span, series
+from ...text import code_span
 from ...tree import is_within, join, tidy
 from ..outside import outside
 from ..place import Place
@@ -35,10 +35,7 @@ def from_plugins(
             copies[plugin.id] = plugin
         except Refusal as refusal:
             installing.refuse(installed, refusal)
-    if absent := [code_span(name) for name, is_on in switches.items() if is_on and name not in copies]:
-        installing.notes.append(
-            f"The settings enable {series(absent, 10)}. To count a plugin here, name it in `install`."
-        )
+    installing.note_enabled(name for name, is_on in switches.items() if is_on and name not in copies)
     shown = []
     for plugin in sorted(copies.values(), key=lambda plugin: (plugin.marketplace, plugin.name)):
         cache = f"{workspace.home}/.codex/plugins/cache/{plugin.marketplace}"
@@ -77,7 +74,7 @@ def _shown(plugin: Accepted, copy: str, verdicts: list[Verdict], installing: Ins
 
 def _skill_roots(plugin: Accepted, installing: Installing) -> list[Place]:
     named = sorted(set(_named(plugin, "skills", installing)), key=lambda place: place.path.split("/"))
-    return named or [plugin.installed.root / "skills"]
+    return [place for place in named or [plugin.installed.root / "skills"] if not place.is_file()]
 
 
 def _command_places(plugin: Accepted, installing: Installing) -> list[Place]:
@@ -96,7 +93,9 @@ def _named(plugin: Accepted, key: str, installing: Installing) -> Iterator[Place
             yield plugin.installed.root / tidy(path)
         elif ".." in path.split("/"):
             message = f"Codex passes over {code_span(path)}, because it has `..`."
-            installing.findings.append(manifest.finding(Rule.MANIFEST_PATH, message, "Write it without.", *keys))
+            installing.findings.append(
+                manifest.finding(Rule.MANIFEST_PATH, message, "Write the path without `..`.", *keys)
+            )
         elif tidy(path):
             installing.findings.append(lacks_dot_slash(manifest, keys, path, "Codex passes over it"))
 
