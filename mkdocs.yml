@@ -51,26 +51,39 @@ plugins:
 nav:
   - Manual:
       - index.md
-      - Using it:
-          - configuration.md
+      - Guides:
+          - guides/publish.md
+          - guides/review.md
+          - guides/onboard.md
+      - Topics:
           - sources.md
-          - statuses.md
+          - libraries.md
+          - curation.md
           - site.md
+          - fixing.md
           - review.md
-          - commands.md
+          - ci.md
           - verify.md
-      - Agents:
-          - agents/managed-agents.md
-          - agents/claude-code.md
-          - agents/cast.md
-          - agents/jupyterlite.md
-          - agents/codex.md
-          - agents/gemini-cli.md
-          - agents/opencode.md
+          - other-plugins.md
       - Reference:
+          - glossary.md
+          - configuration.md
+          - commands.md
+          - statuses.md
           - interface.md
           - safety.md
           - speed.md
+          - upgrading.md
+      - Agents:
+          - agents/claude-code.md
+          - agents/managed-agents.md
+          - agents/codex.md
+          - agents/copilot.md
+          - agents/cursor.md
+          - agents/gemini-cli.md
+          - agents/opencode.md
+          - agents/cast.md
+          - agents/jupyterlite.md
       - Contributing:
           - architecture.md
           - contributing.md
