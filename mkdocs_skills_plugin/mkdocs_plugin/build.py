@@ -44,8 +44,8 @@ class Build:
         self._open.enter_context(sources)
         self._scratch = self._open.enter_context(closing(Scratch()))
         self._skipped = self._open.enter_context(closing(SkippedPages()))
-        self._open.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000)  # collecting took a tenth of a large build, and frees little
+        self._gc_threshold = gc.get_threshold()
+        gc.set_threshold(50_000, 1000)  # until it finishes: collecting took a tenth of a large build, and frees little
 
     def read(self, config: MkDocsConfig) -> None:
         self.site, breaches = publish(
@@ -88,6 +88,7 @@ class Build:
     def finish(self) -> None:
         self._is_finished = True
         list(self._progress)
+        gc.set_threshold(*self._gc_threshold)
 
     def close(self) -> None:
         if (

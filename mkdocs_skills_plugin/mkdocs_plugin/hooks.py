@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import Abort
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
@@ -25,6 +26,7 @@ first, last = event_priority(200), event_priority(-200)
 
 class SkillsPlugin(BasePlugin[LegacyConfig]):
     _settings: Settings
+    _own_nav: list[Any] | None  # as the user wrote it: a plugin may take it out of the config, to use it later
 
     def __init__(self) -> None:
         self._session = Session()
@@ -52,7 +54,7 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
         self._is_translating = self._session.is_building
         if self._is_translating and self._session.on_request:
             self._session.on_request.make_all()  # while the config is still that of their language
-        self._settings = convert(self.config, Settings, "The skills plugin")
+        self._settings, self._own_nav = convert(self.config, Settings, "The skills plugin"), config.nav
 
     @last
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
@@ -77,8 +79,8 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     @plain_errors()
     def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         add(self._build.stubs, files)
-        if config.nav:
-            config.nav = navigation.extend_configured(config.nav, [top.ours for top in self._build.tops])
+        if nav := config.nav or self._own_nav:
+            nav[:] = navigation.extend_configured(nav, [top.ours for top in self._build.tops])
         if self._build.site.stylesheet not in config.extra_css:
             config.extra_css.insert(0, self._build.site.stylesheet)  # before the user's, which may restyle it
         if not self._is_translating:
@@ -168,6 +170,9 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     def on_build_error(self, *, error: Exception) -> None:
         self._session.abandon_build()
         abort_if_disk_is_full(error)
+        if isinstance(error, FileNotFoundError) and self._session.on_request:
+            self._session.rebuild_in_full()
+            raise Abort("A plugin may need the whole site on disk. Building again, and from now on in full.") from None
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
         self._session.attach(server)

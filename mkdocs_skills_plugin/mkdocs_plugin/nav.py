@@ -106,12 +106,17 @@ def _reorder(nav: Navigation, first: Page, following: Sequence[Page]) -> None:
     nav.pages = [page for page in nav.pages if page not in following]
     after = nav.pages.index(first) + 1
     nav.pages[after:after] = following
-    chain = [page for page in nav.pages if page.previous_page or page.next_page]
-    for previous, page in pairwise([None, *chain, None]):
-        if previous:
-            previous.next_page = page
-        if page:
-            page.previous_page = previous
+    for page in following:
+        _link(page.previous_page, page.next_page)
+    for previous, next_page in pairwise([first, *following, first.next_page]):
+        _link(previous, next_page)
+
+
+def _link(previous: Page | None, next_page: Page | None) -> None:
+    if previous:
+        previous.next_page = next_page
+    if next_page:
+        next_page.previous_page = previous
 
 
 def _walk(items: Iterable[StructureItem]) -> Iterator[StructureItem]:

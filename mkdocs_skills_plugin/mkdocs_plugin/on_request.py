@@ -6,6 +6,7 @@ So an edit to one skill costs one page, and that page goes through the theme and
 import posixpath
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -40,6 +41,8 @@ class OnRequest:
             self._unmade[stub.dest_uri] = partial(_build_page, stub.page, config, sources, nav, build.env)
         self._unmade |= {file.dest_uri: file.copy_file for file in build.downloads}
         build.folder.remove(self._unmade)  # what MkDocs has not cleaned away would be stale
+        for top in build.tops:  # a plugin may write a file beside a page that it has seen
+            Path(top.abs_dest_path).parent.mkdir(parents=True, exist_ok=True)
 
     def make_all(self) -> None:
         for path in list(self._unmade):

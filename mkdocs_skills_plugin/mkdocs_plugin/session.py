@@ -73,6 +73,11 @@ class Session:
         self._close_build()
         self._rest()
 
+    def rebuild_in_full(self) -> None:
+        self.on_request = None
+        if self._watcher:
+            self._watcher.ask_for_build()
+
     def shut_down(self) -> None:
         self.abandon_build()
         self._until_shutdown.close()

@@ -44,9 +44,11 @@ class Watcher:
         self._lock = Lock()
         self._stop = Event()
         self._thread: Thread | None = None
+        self.ask_for_build: Callable[[], None] = lambda: None
 
     def attach(self, server: LiveReloadServer) -> None:
-        self._thread = Thread(target=self._poll, args=[self._trigger(server)], daemon=True)
+        self.ask_for_build = self._trigger(server)
+        self._thread = Thread(target=self._poll, daemon=True)
         self._thread.start()
 
     def pause(self, sources: Sources) -> None:
@@ -77,7 +79,7 @@ class Watcher:
         [emitter] = server.observer.emitters - before
         return partial(emitter.queue_event, FileModifiedEvent(str(Path(self._folder.name, "skills"))))
 
-    def _poll(self, trigger: Callable[[], None]) -> None:
+    def _poll(self) -> None:
         pause, next_listing = _LOOK_SECONDS, 0.0
         while not self._stop.wait(pause):
             with self._lock:
@@ -93,7 +95,7 @@ class Watcher:
                     next_listing = time.monotonic() + max(_LIST_SECONDS, _REST * (time.monotonic() - began))
                 if is_edited or listing != self._listing:
                     self._listing, self._stats, self._is_paused = listing, _stats(listing.paths), True
-                    trigger()
+                    self.ask_for_build()
 
     def _list(self) -> _Listing:
         listing = _Listing([], [])

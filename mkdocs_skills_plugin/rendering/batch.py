@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ..errors import SkillsError
 from .cache import Cache
 from .parts import Job, Rendered
 from .version import code_digest
@@ -46,7 +47,10 @@ class Batch:
         count = min(os.cpu_count() or 1, _MOST_WORKERS, math.ceil(len(missing) / _WORTH_A_WORKER))
         for first in range(count):
             share = dict(list(missing.items())[first::count])
-            worker = self._running.enter_context(closing(Worker(share, self._keep)))
+            try:
+                worker = self._running.enter_context(closing(Worker(share, self._keep)))
+            except OSError as error:  # such as a full disk
+                raise SkillsError(f"Rendering cannot start: {error.strerror}. Check the temporary folder.") from None
             self._workers |= dict.fromkeys(share, worker)
 
     def __getitem__(self, name: Hashable) -> Result:

@@ -51,7 +51,8 @@ def nav(site, url="index.html"):
 
 
 def places_the_catalog(site):
-    return nav(site)[: len(TOPS) + 2] == ["Our skills", *TOPS, "Home"]
+    after_index = BeautifulSoup(text(site, "skills/index.html"), "html.parser").select_one("link[rel=next]")["href"]
+    return nav(site)[: len(TOPS) + 2] == ["Our skills", *TOPS, "Home"] and after_index == "start/"
 
 
 LANGUAGES = [{"locale": "en", "name": "English", "default": True}, {"locale": "fr", "name": "Français"}]
@@ -186,6 +187,13 @@ def test_skill_text_stays_text(built):
         assert '{{ 6 * 7 }} {% include-markdown "../secret.txt" %} [nowhere][]' in page(site, url).text
     assert "kept   apart" in page(site, BREW).text
     assert not [path for path in site.rglob("*.*") if path.is_file() and b"Lapsang" in path.read_bytes()]
+
+
+def test_a_nav_that_a_plugin_takes_from_the_config_can_place_the_catalog(repo):
+    site = build(commit(repo, FILES), before=["awesome-pages"], nav=[{"Our skills": "skills/"}, "..."])
+
+    assert places_the_catalog(site)
+    assert nav(site).count("Catalog") == 1
 
 
 def test_every_plugin_is_built_and_is_in_the_manual():

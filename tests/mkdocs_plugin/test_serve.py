@@ -12,7 +12,17 @@ from urllib.request import urlopen
 import pytest
 from support import configure, skill, skills, write
 
-HOOK = "def on_post_page(output, **_): return output.replace('Steps', 'Shaped steps')"
+HOOK = """
+from pathlib import Path
+
+def on_post_page(output, **_):
+    return output.replace("Steps", "Shaped steps")
+
+def on_post_build(config):
+    if Path("reads-the-disk").exists():
+        page = Path(config.site_dir, "skills/repo/working-tree/brew/index.html")
+        page.write_bytes(page.read_bytes() + b"Read from disk")
+"""
 EPOCH = re.compile(rb"livereload\(\d+, \d+\)")
 
 
@@ -30,7 +40,7 @@ def fetch(repo):
                 if until in (content := fetch(path)):
                     return content
             time.sleep(0.1)
-        with urlopen(f"http://{address}/tea/{path}") as response:
+        with urlopen(f"http://{address}/tea/{path}", timeout=60) as response:
             return EPOCH.sub(b"", response.read())
 
     with subprocess.Popen([sys.executable, "-m", "mkdocs", "serve", "--livereload", "-a", address], cwd=repo) as server:
@@ -56,3 +66,6 @@ def test_a_rebuild_serves_what_a_whole_build_would(repo, fetch):
     fetch("search/search_index.json", until=b"pour")
     assert b"Catalog" in fetch("skills")  # by a redirect
     assert {name: fetch(name) for name in names} == whole
+
+    write(repo, {"reads-the-disk": "", ".claude/skills/brew/SKILL.md": skill("brew", "Brews sencha.")})
+    assert b"Read from disk" in fetch(brew, until=b"sencha")
