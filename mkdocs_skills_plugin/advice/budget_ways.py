@@ -14,14 +14,14 @@ from ..edits import Rewrite
 from ..text import count, series
 from ..tree import Mode, join
 from .budget import Budget, Share
-from .draft import Change, Draft
+from .draft import Draft, DraftFile
 
 _TOO_SHORT = 40  # characters of a description
 _MOST_TRIES = 6
 _CHARACTERS_IN = {"tokens": 4}
 
 
-class Way(NamedTuple):
+class WayBack(NamedTuple):
     kind: Literal["trim", "manual", "remove", "setting"]
     message: str
     saves: int  # room that it frees, or adds
@@ -30,14 +30,14 @@ class Way(NamedTuple):
     options: dict[str, object] | None = None  # the agent's options that model a setting
 
 
-def ways_back(budget: Budget) -> list[Way]:
+def ways_back(budget: Budget) -> list[WayBack]:
     if budget.over <= 0:
         return []
     fewer = _manual(budget) or _removal(budget)
     return list(filter(None, [_trimming(budget), fewer, _setting(budget)]))
 
 
-def _trimming(budget: Budget) -> Way | None:
+def _trimming(budget: Budget) -> WayBack | None:
     described = [(share, len(share.skill.description)) for share in budget.shares if share.skill]
     per_unit = _CHARACTERS_IN.get(budget.announcement.meter.unit, 1)
 
@@ -54,7 +54,7 @@ def _trimming(budget: Budget) -> Way | None:
     length, saves = found
     longer = [share for share, own in described if own > length]
     caveat = " That is too short to choose a skill by." if length < _TOO_SHORT else ""
-    return Way(
+    return WayBack(
         "trim",
         f"Trim {count(len(longer), 'description')} to {count(length, 'character')}.{caveat}",
         saves,
@@ -63,15 +63,15 @@ def _trimming(budget: Budget) -> Way | None:
     )
 
 
-def _manual(budget: Budget) -> Way | None:
+def _manual(budget: Budget) -> WayBack | None:
     if not (switch := budget.agent.manual):
         return None
     shares = [share for share in budget.shares if share.skill and (share.skill.folder is not None or not switch.file)]
 
-    def switched(share: Share) -> Rewrite | Change:
+    def switched(share: Share) -> Rewrite | DraftFile:
         assert share.skill
         if switch.file:
-            return Change(None, join(share.skill.folder or "", switch.file), Mode.FILE, switch.text.encode())
+            return DraftFile(None, join(share.skill.folder or "", switch.file), Mode.FILE, switch.text.encode())
         if old := share.skill.document.fields.get(switch.text.partition(":")[0]):
             return Rewrite(old.line, old.lines, (switch.text,))
         return (
@@ -84,7 +84,7 @@ def _manual(budget: Budget) -> Way | None:
         return None
     written = "` and, indented under that, `".join(line.strip() for line in switch.text.splitlines())
     how = f"give each an `{switch.file}` with `{written}`" if switch.file else f"add `{written}` to the front matter"
-    return Way(
+    return WayBack(
         "manual",
         f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call them.",
         found[1],
@@ -92,19 +92,19 @@ def _manual(budget: Budget) -> Way | None:
     )
 
 
-def _removal(budget: Budget) -> Way | None:
-    def removed(share: Share) -> Change:
+def _removal(budget: Budget) -> WayBack | None:
+    def removed(share: Share) -> DraftFile:
         path = share.verdict.place.real.path
-        return Change(path, f"{path}.removed", Mode.FILE, b"")
+        return DraftFile(path, f"{path}.removed", Mode.FILE, b"")
 
     capped_first = sorted(budget.shares, key=lambda share: (-share.size, share.verdict.status != Status.CAPPED))
     found = _fewest(budget, capped_first, removed)
-    return found and Way(
+    return found and WayBack(
         "remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0]
     )
 
 
-def _setting(budget: Budget) -> Way | None:
+def _setting(budget: Budget) -> WayBack | None:
     before = budget.announcement
     if not (larger := budget.agent.larger_budget(before, before.meter.used)):
         return None
@@ -112,11 +112,11 @@ def _setting(budget: Budget) -> Way | None:
         Workspace(before.workspace.mounts), msgspec.structs.replace(before.options, **larger.options)
     )
     added = (after.meter.limit or 0) - (before.meter.limit or 0)
-    return Way("setting", larger.setting, added, options=larger.options) if _fits(after) else None
+    return WayBack("setting", larger.setting, added, options=larger.options) if _fits(after) else None
 
 
 def _fewest(
-    budget: Budget, shares: list[Share], edit: Callable[[Share], Rewrite | Change]
+    budget: Budget, shares: list[Share], edit: Callable[[Share], Rewrite | DraftFile]
 ) -> tuple[list[Share], int] | None:
     freed = [0, *accumulate(share.size for share in shares)]
     found = _least(
@@ -150,15 +150,15 @@ def _fits(announcement: Announcement) -> bool:
     return used <= (limit or used) and all(one.status != Status.CAPPED for one in announcement.verdicts)
 
 
-def _tried(budget: Budget, shares: Iterable[Share], edit: Callable[[Share], Rewrite | Change]) -> Announcement:
+def _tried(budget: Budget, shares: Iterable[Share], edit: Callable[[Share], Rewrite | DraftFile]) -> Announcement:
     """What the agent would be given once these skills were edited."""
-    edits: dict[Mount, list[tuple[str, Rewrite | Change]]] = {}
+    edits: dict[Mount, list[tuple[str, Rewrite | DraftFile]]] = {}
     for share in shares:
         edits.setdefault(share.verdict.place.mount, []).append((share.verdict.place.real.path, edit(share)))
     mounts = []
     for mount in budget.announcement.workspace.mounts:
         own = edits.get(mount, [])
-        draft = Draft(mount.tree, [one for _, one in own if isinstance(one, Change)])
+        draft = Draft(mount.tree, [one for _, one in own if isinstance(one, DraftFile)])
         mounts.append(
             replace(mount, tree=draft.edited((path, one) for path, one in own if isinstance(one, Rewrite)).tree)
             if own

@@ -10,7 +10,7 @@ from ..tree import Mode, Node, Tree
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class DraftFile:
     """All that happens to one file."""
 
     old: str | None  # its path before, unless it is new
@@ -22,7 +22,7 @@ class Change:
 class Draft:
     """It is also the store of its own tree."""
 
-    def __init__(self, base: Tree, changes: Iterable[Change]) -> None:
+    def __init__(self, base: Tree, changes: Iterable[DraftFile]) -> None:
         self.base, self.changes = base, {change.path: change for change in changes}
         gone = {change.old for change in self.changes.values()}
         nodes = {path: node for path, node in base.nodes.items() if path not in gone}
@@ -49,15 +49,15 @@ class Draft:
             if isinstance(edit, Link):
                 old = edit.path if edit.path in self.base.nodes else None
                 target = edit.target.encode(errors="surrogateescape")
-                changes.setdefault(edit.path, Change(old, edit.path, Mode.LINK, target))
+                changes.setdefault(edit.path, DraftFile(old, edit.path, Mode.LINK, target))
             elif edit.new not in changes and edit.old not in moved:
                 moved.add(edit.old)
                 changes[edit.new] = replace(changes.pop(edit.old, self._as_change(edit.old)), path=edit.new)
         return Draft(self.base, changes.values())
 
-    def _as_change(self, path: str) -> Change:
+    def _as_change(self, path: str) -> DraftFile:
         node = self.tree.nodes[path]
-        return self.changes.get(path) or Change(path, path, node.mode, self.read(node))
+        return self.changes.get(path) or DraftFile(path, path, node.mode, self.read(node))
 
     def size(self, node: Node) -> int:
         return len(self._data[node]) if node in self._data else self.base.store.size(node)

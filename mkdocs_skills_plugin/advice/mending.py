@@ -11,9 +11,9 @@ from ..edits import Edit
 from ..sources import Snapshot
 from ..text import series
 from ..tree import Mode, parent
-from .draft import Change, Draft
+from .draft import Draft, DraftFile
 
-Group = tuple[Change, ...]  # changes that stand or fall together
+Group = tuple[DraftFile, ...]  # changes that stand or fall together
 _MOST_ROUNDS = 50
 # How much of a skill an agent lacks. One that is hidden or deferred is so because its author asks for it.
 _LOSS = {Status.CAPPED: 1, Status.SHADOWED: 2, Status.IGNORED: 2}
@@ -21,7 +21,7 @@ _LOSS = {Status.CAPPED: 1, Status.SHADOWED: 2, Status.IGNORED: 2}
 
 @dataclass(frozen=True)
 class Mended:
-    changes: list[Change]
+    changes: list[DraftFile]
     held_back: dict[Group, str]  # with what each would cost
     withdrawn: list[str]  # sentences on the skills that are no longer announced, as their front matter asks
     scan: Scan  # after the changes
@@ -54,7 +54,7 @@ class _Trial:
 def mend(snapshot: Snapshot, snapshots: Sequence[Snapshot], build: Callable[[list[Snapshot]], Catalog]) -> Mended:
     """Mend one of a catalog's snapshots."""
 
-    def trial(changes: Sequence[Change]) -> _Trial:
+    def trial(changes: Sequence[DraftFile]) -> _Trial:
         draft = Draft(snapshot.tree, changes)
         edited = replace(snapshot, tree=draft.tree) if changes else snapshot
         catalog = build([edited if one is snapshot else one for one in snapshots])
@@ -89,7 +89,9 @@ def _is_wanted(verdict: Verdict) -> bool:
     return verdict.mistake or sum(folder in agent.folders for agent in AGENTS.values()) > 1
 
 
-def _sift(kept: _Trial, whole: _Trial, trial: Callable[[Sequence[Change]], _Trial]) -> tuple[_Trial, dict[Group, str]]:
+def _sift(
+    kept: _Trial, whole: _Trial, trial: Callable[[Sequence[DraftFile]], _Trial]
+) -> tuple[_Trial, dict[Group, str]]:
     """Halve what costs a skill, until the change to blame is alone. Try those again, as others may have made room."""
     groups = _groups(whole.draft)
     while True:
@@ -111,7 +113,7 @@ def _sift(kept: _Trial, whole: _Trial, trial: Callable[[Sequence[Change]], _Tria
 def _groups(draft: Draft) -> list[Group]:
     """One for each file, then one for the new links of each folder: which skills to share is not our choice."""
     files: list[Group] = []
-    links: dict[str, list[Change]] = {}
+    links: dict[str, list[DraftFile]] = {}
     for path, change in sorted(draft.changes.items()):
         if change.mode == Mode.LINK and change.old in (None, path):
             links.setdefault(parent(path), []).append(change)

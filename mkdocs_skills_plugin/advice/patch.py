@@ -6,16 +6,16 @@ from difflib import diff_bytes, unified_diff
 
 from ..sources import Snapshot
 from ..tree import join
-from .draft import Change
+from .draft import DraftFile
 
 
-def patch(snapshot: Snapshot, changes: Iterable[Change]) -> bytes:
+def patch(snapshot: Snapshot, changes: Iterable[DraftFile]) -> bytes:
     """Its paths start at the top of the repository, as git's own do."""
     ordered = sorted(changes, key=lambda change: change.path)
     return b"".join(line for change in ordered for line in _file(snapshot, change))
 
 
-def _file(snapshot: Snapshot, change: Change) -> Iterator[bytes]:
+def _file(snapshot: Snapshot, change: DraftFile) -> Iterator[bytes]:
     tree, old, new = snapshot.tree, join(snapshot.root, change.old or change.path), join(snapshot.root, change.path)
     before, after = _name(f"a/{old}"), _name(f"b/{new}")
     yield b"diff --git %b %b\n" % (before, after)

@@ -2,13 +2,14 @@
 
 from .build import build_catalog
 from .choices import by_sign, choose_agents, gating_agents
-from .model import AgentOrSetup, Catalog, Scan, SetupScan, Tally, shown, tally
+from .model import AgentOrSetup, Catalog, Located, Scan, SetupScan, Tally, shown, tally
 from .needed import needed
 from .shipping import PluginScan
 
 __all__ = [
     "AgentOrSetup",
     "Catalog",
+    "Located",
     "PluginScan",
     "Scan",
     "SetupScan",

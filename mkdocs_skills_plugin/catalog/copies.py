@@ -1,84 +1,80 @@
 """Which skills are versions of one another: namesakes, equal files, and what an installer's lock file names."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..skills.skill import CopyOf, Skill, precedence
 from ..tree import basename, join
-from .model import Catalog, Scan
+from .model import Catalog, Located, Scan
 
 Drift = Literal["identical", "an old version", "edited", "different"]
 
 
-class Member(NamedTuple):
-    scan: Scan
-    skill: Skill
-
-    @property
-    def key(self) -> tuple[str, str]:
-        """The same at every ref."""
-        return self.scan.snapshot.source, self.skill.path
-
-
 def with_copies(catalog: Catalog) -> Catalog:
-    members = [one for one in map(Member._make, catalog.current()) if one.skill.kind == "skill"]
-    named: dict[str, list[Member]] = {}
-    for member in sorted(members, key=lambda one: precedence(one.skill)):
-        for name in {member.skill.name, member.skill.stem}:
-            named.setdefault(name, []).append(member)
-    locked = {one.key: target for one in members if (target := _named_by_lock(one, named))}
+    skills = [one for one in catalog.current() if one.skill.kind == "skill"]
+    locked = _locked(skills)
     families = _Families()
-    for one in members:
-        families.join(
-            one.key, [one.skill.name, (one.skill.digest,), *([locked[one.key].key] if one.key in locked else [])]
-        )
-    originals: dict[int, list[Member]] = {}
-    for one in [*(one for one in members if one.skill.curation.original), *locked.values()]:
-        originals.setdefault(families.of(one.key), []).append(one)
+    for one in skills:
+        families.join(one.key, ("name", one.skill.name))
+        families.join(one.key, ("digest", one.skill.digest))
+        families.join(one.key, locked.get(one.key, one).key)
+    declared: dict[int, list[Located]] = {}
+    for one in skills:
+        if one.skill.curation.original:
+            declared.setdefault(families.of(one.key), []).append(one)
+    named_by_a_lock = {one.key for one in locked.values()}
 
     def placed(scan: Scan, skill: Skill) -> Skill:
-        key = Member(scan, skill).key
         if skill.kind != "skill" or skill.path in scan.excluded:
             return skill
-        rivals = originals.get(family := families.of(key), [])
-        if skill.curation.original or any(one.key == key for one in rivals):
+        key = Located(scan, skill).key
+        family = families.of(key)
+        if skill.curation.original or key in named_by_a_lock:
             return replace(skill, family=family, is_original=True)
-        original = locked.get(key) or min(rivals, key=lambda one: one.skill.digest != skill.digest, default=None)
-        copy_of = original and CopyOf(*original.key, identical=original.skill.digest == skill.digest)
+        nearest = min(declared.get(family, []), key=lambda one: one.skill.digest != skill.digest, default=None)
+        original = locked.get(key, nearest)
+        copy_of = CopyOf(*original.key, identical=original.skill.digest == skill.digest) if original else None
         return replace(skill, family=family, copy_of=copy_of)
 
     return catalog.with_skills(placed)
 
 
-def drift(copy: Member, original: Member) -> Drift:
+def drift(copy: Located, original: Located) -> Drift:
     """A copy is an old version if the original once had each of its files, and gained the others later."""
     if copy.skill.digest == original.skill.digest:
         return "identical"
     touches, folder = original.scan.history.of(original.skill.place), original.skill.folder or ""
     if not touches or not copy.skill.document.digest:
         return "different"
-    tree = copy.scan.mount.tree
-    has = {join(folder, file.name): tree.digest(file.path) for file in copy.skill.files}
-    has[original.skill.path] = copy.skill.document.digest
+    blobs = {join(folder, file.name): copy.scan.mount.tree.digest(file.path) for file in copy.skill.files}
+    blobs[original.skill.path] = copy.skill.document.digest
     first = touches[-1].commit
-    from_the_start = {one.path for one in touches if one.commit == first} - {
-        one.path for one in touches if one.status == "D"
-    }
-    if has.items() <= {(one.path, one.blob) for one in touches} and from_the_start <= has.keys():
+    deleted = {touch.path for touch in touches if touch.status == "D"}
+    always_there = {touch.path for touch in touches if touch.commit == first} - deleted
+    if blobs.items() <= {(touch.path, touch.blob) for touch in touches} and always_there <= blobs.keys():
         return "an old version"
     return "edited" if first else "different"
 
 
-def _named_by_lock(member: Member, named: dict[str, list[Member]]) -> Member | None:
-    if not (origin := member.skill.origin):
+def _locked(skills: list[Located]) -> dict[tuple[str, str], Located]:
+    """The original that a lock file names for a skill, by that skill's key."""
+    named: dict[str, list[Located]] = {}
+    for one in sorted(skills, key=lambda one: precedence(one.skill)):
+        for name in {one.skill.name, one.skill.stem}:
+            named.setdefault(name, []).append(one)
+    return {one.key: original for one in skills if (original := _named_by_lock(one, named))}
+
+
+def _named_by_lock(copy: Located, named: dict[str, list[Located]]) -> Located | None:
+    if not (origin := copy.skill.origin):
         return None
     found = [
         one
-        for name in (member.skill.stem, member.skill.name)
+        for name in (copy.skill.stem, copy.skill.name)
         for one in named.get(name, ())
-        if one.key != member.key and not one.skill.origin and _is_repository(one.scan, origin.repository)
+        if one.key != copy.key and not one.skill.origin and _is_repository(one.scan, origin.repository)
     ]
     return min(found, key=lambda one: join(one.scan.snapshot.root, one.skill.path) != origin.path, default=None)
 
@@ -111,7 +107,6 @@ class _Families:
             number = self._parents[number]
         return number
 
-    def join(self, key: Hashable, others: Iterable[Hashable]) -> None:
-        for other in others:
-            first, later = sorted((self.of(key), self.of(other)))
-            self._parents[later] = first
+    def join(self, key: Hashable, other: Hashable) -> None:
+        first, later = sorted((self.of(key), self.of(other)))
+        self._parents[later] = first

@@ -84,6 +84,22 @@ class Scan:
         return Counter(skill.kind for skill in self.skills.values())
 
 
+class Located(NamedTuple):
+    """A skill, and the scan that found it."""
+
+    scan: Scan
+    skill: Skill
+
+    @property
+    def source(self) -> str:
+        return self.scan.snapshot.source
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same at every ref."""
+        return self.source, self.skill.path
+
+
 @dataclass(frozen=True, eq=False)
 class SetupScan:
     """One agent, configured as a team runs it."""
@@ -160,13 +176,17 @@ class Catalog:
         """Each source at its first ref."""
         return [scans[0] for scans in self.scans_by_source.values()]
 
-    def current(self) -> list[tuple[Scan, Skill]]:
+    def current(self) -> list[Located]:
         """Each skill once, at the first ref that has it."""
-        first: dict[tuple[str, str], tuple[Scan, Skill]] = {}
-        for scan in self.scans:
-            for skill in scan.skills.values():
-                first.setdefault((scan.snapshot.source, skill.path), (scan, skill))
-        return list(first.values())
+        return [versions[0] for versions in self.versions.values()]
+
+    @cached_property
+    def versions(self) -> dict[tuple[str, str], list[Located]]:
+        """Each skill at every ref that has it, by its key."""
+        versions: dict[tuple[str, str], list[Located]] = {}
+        for one in (Located(scan, skill) for scan in self.scans for skill in scan.skills.values()):
+            versions.setdefault(one.key, []).append(one)
+        return versions
 
     @cached_property
     def on_disk(self) -> dict[str, Scan]:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from ..config import Override
 from ..errors import suggest
 from ..skills.skill import Skill, precedence
-from .model import Catalog, Scan
+from .model import Catalog, Located, Scan
 
 
 def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
@@ -28,15 +28,11 @@ def unmatched(overrides: Sequence[Override], skills: Sequence[tuple[str, Skill]]
                 yield f"In `overrides`, `{key}: {pattern}` names no skill. {near}"
 
 
-def successor(catalog: Catalog, scan: Scan, skill: Skill) -> tuple[Scan, Skill] | None:
+def successor(catalog: Catalog, scan: Scan, skill: Skill) -> Located | None:
     """What `replaced_by` names. A bare name is looked for in the skill's own source first."""
-    source, name = scan.snapshot.source, skill.curation.replaced_by or ""
-    found = [
-        (at, one)
-        for at, one in catalog.current()
-        if _matches(at.snapshot.source, one, name) and (at.snapshot.source, one.path) != (source, skill.path)
-    ]
-    return min(found, key=lambda place: (place[0].snapshot.source != source, precedence(place[1])), default=None)
+    own, name = Located(scan, skill), skill.curation.replaced_by or ""
+    found = [one for one in catalog.current() if one.key != own.key and _matches(one.source, one.skill, name)]
+    return min(found, key=lambda one: (one.source != own.source, precedence(one.skill)), default=None)
 
 
 def _patterns(override: Override) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..advice.budget import Budget, Share
-from ..advice.budget_ways import Way, ways_back
+from ..advice.budget_ways import WayBack, ways_back
 from .catalog_json import FORMAT, dump
 
 
@@ -31,6 +31,6 @@ def _share(share: Share) -> dict[str, Any]:
     return {"name": share.name, "source": share.scan.snapshot.source, "path": share.verdict.place.real.path}
 
 
-def _way(way: Way) -> dict[str, Any]:
+def _way(way: WayBack) -> dict[str, Any]:
     details = {"length": way.length, "skills": list(map(_share, way.shares)), "options": way.options}
     return {"kind": way.kind, "message": way.message, "saves": way.saves, **details}

@@ -19,8 +19,8 @@ def split_code(sentence: str) -> Iterator[tuple[str, bool]]:
             yield part, index % 3 > 0
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def series(words: Sequence[str], most: int = 0) -> str:

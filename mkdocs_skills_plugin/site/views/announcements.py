@@ -34,7 +34,7 @@ class Size(Struct):
     url: str
 
 
-class Listing(Struct):
+class Brief(Struct):
     """An announcement, in brief."""
 
     agent: str
@@ -64,7 +64,7 @@ class Section(Struct):
     causes: list[Cause]
 
 
-class Options(Struct):
+class SetupTable(Struct):
     """The setups of one agent, side by side."""
 
     setups: list[Link]
@@ -73,12 +73,12 @@ class Options(Struct):
 
 class AnnouncementPage(Struct):
     title: str
-    listing: Listing
+    listing: Brief
     version: str
     others: list[Link]
     notices: list[Link]
     notes: list[str]
-    options: Options | None
+    options: SetupTable | None
     budget: BudgetView | None
     text: str
     view_url: str
@@ -91,7 +91,7 @@ class AnnouncementPage(Struct):
 
 
 class Overview(Struct):
-    listing: Listing
+    listing: Brief
     counts: list[Link]
 
 
@@ -105,9 +105,9 @@ def size(announcement: Announcement, url: str) -> Size:
     return Size(*announcement.meter, is_empty=not announcement.text, url=url)
 
 
-def listing(agent: Agent, announcement: Announcement, label: str, url: str) -> Listing:
+def listing(agent: Agent, announcement: Announcement, label: str, url: str) -> Brief:
     is_exact = announcement.evidence == "recorded"
-    return Listing(agent.title, agent.id, label, url, is_exact, announcement.warning, size(announcement, url))
+    return Brief(agent.title, agent.id, label, url, is_exact, announcement.warning, size(announcement, url))
 
 
 def announcement_pages(context: Context) -> Iterator[Page]:
@@ -166,14 +166,14 @@ def _page(
     )
 
 
-def _options(context: Context, agent: Agent) -> Options:
+def _options(context: Context, agent: Agent) -> SetupTable:
     setups = [setup for setup in context.catalog.setups if setup.agent is agent]
     rows = {
         "mounts": [", ".join(f"{scan.label} at {mount.path}" for mount, scan in one.mounts.items()) for one in setups]
     }
     for key in dict.fromkeys(key for one in setups for key in one.options):
         rows[key] = [json.dumps(one.options[key], default=str) if key in one.options else "" for one in setups]
-    return Options([Link(one.name, context.urls.setup(one)) for one in setups], rows)
+    return SetupTable([Link(one.name, context.urls.setup(one)) for one in setups], rows)
 
 
 def _sections(context: Context, entries: list[_Entry]) -> Iterator[Section]:

@@ -14,7 +14,7 @@ _MOST_COMMITS, _MOST_IN_THE_FEED = 60, 100
 FEED = "changes/feed.xml"
 
 
-class Commit(Struct):
+class CommitView(Struct):
     date: str
     source: str
     author: str
@@ -23,7 +23,7 @@ class Commit(Struct):
 
 
 class ChangesPage(Struct):
-    commits: list[Commit]
+    commits: list[CommitView]
     shallow: list[str]  # the sources whose older history is not there
 
 
@@ -35,11 +35,11 @@ def changes_page(context: Context) -> tuple[list[Page], dict[str, File]]:
     ]
     if not events and not shallow:
         return [], {}
-    commits: dict[tuple[str, str], Commit] = {}
+    commits: dict[tuple[str, str], CommitView] = {}
     for event in events:
         key, commit = (event.scan.label, event.commit.id), event.commit
         if key not in commits and len(commits) < _MOST_COMMITS:
-            commits[key] = Commit(commit.date, event.scan.label, one_line(commit.author, 80), commit.id[:7], {})
+            commits[key] = CommitView(commit.date, event.scan.label, one_line(commit.author, 80), commit.id[:7], {})
         if key in commits:
             commits[key].changes.setdefault(event.kind, []).append(
                 Link(one_line(event.name, 100), _url(context, event))

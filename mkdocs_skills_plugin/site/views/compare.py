@@ -32,7 +32,7 @@ class ComparePage(Struct):
 
 def compare_page(context: Context) -> Page:
     rows = []
-    for scan, skill in sorted(context.catalog.current(), key=lambda place: place[1].name.lower()):
+    for scan, skill in sorted(context.catalog.current(), key=lambda one: one.skill.name.lower()):
         if skill.kind == "skill" and skill.is_offered:
             verdicts = scan.leading(skill).values()
             cells = [Cell(label(one), tone(one), _why(one)) for one in verdicts]

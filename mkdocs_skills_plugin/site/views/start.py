@@ -1,24 +1,26 @@
 """Start here: two screens for a new colleague, however large the catalog."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from msgspec import Struct
 
-from ...agents import Status
-from ...catalog import Scan
+from ...agents import Agent, Status
+from ...catalog import Located
 from ...rules import Severity
-from ...skills.skill import Skill
 from ...text import one_line, series
+from ...tree import join, parent
 from ..page import Page
 from .context import Context, Link
 from .install import Way, add_site_marketplace, plugin_ways, skill_ways
 from .rows import Row, matching
 
 _MOST_SKILLS, _MOST_PEOPLE, _MOST_SOURCES = 5, 4, 4
+_MOST_SEARCHED = 50  # skills, for one that an agent can call
 
 
-class Setup(Struct):
+class Step(Struct):
     sentence: str
     link: Link
     ways: list[Way]
@@ -26,7 +28,7 @@ class Setup(Struct):
 
 class StartPage(Struct):
     agents: dict[str, str]
-    setups: list[Setup]
+    steps: list[Step]
     is_curated: bool
     skills: list[Link]
     calls: list[Way]
@@ -35,18 +37,17 @@ class StartPage(Struct):
 
 
 def start_page(context: Context, rows: list[Row]) -> Page:
-    usable = [(scan, skill) for scan, skill in context.catalog.current() if _is_usable(scan, skill)]
-    recommended = [place for place in usable if place[1].curation.state == "recommended"]
-    first = _spread(recommended or usable)[:_MOST_SKILLS]
+    usable = _spread([one for one in context.catalog.current() if _is_usable(one)])
+    recommended = [one for one in usable if one.skill.curation.state == "recommended"]
     data = StartPage(
         agents=context.agents,
-        setups=_setups(context, rows, _spread(recommended) + _spread(usable)),
+        steps=list(_steps(context, recommended + usable)),
         is_curated=bool(recommended),
         skills=[
-            Link(one_line(one.name, 64), context.urls.skill(scan, one), one_line(one.description, 400))
-            for scan, one in first
+            Link(one_line(skill.name, 64), context.urls.skill(scan, skill), one_line(skill.description, 400))
+            for scan, skill in (recommended or usable)[:_MOST_SKILLS]
         ],
-        calls=_calls(first + usable[:50]),
+        calls=_calls(recommended + usable),
         people=_people(context, rows),
         folders=_folders(context),
     )
@@ -54,77 +55,78 @@ def start_page(context: Context, rows: list[Row]) -> Page:
     return context.top_page("start/", "Start here", "start.html", data, summary)
 
 
-def _is_usable(scan: Scan, skill: Skill) -> bool:
+def _is_usable(one: Located) -> bool:
+    scan, skill = one
     if skill.kind != "skill" or skill.curation.state in ("deprecated", "unlisted") or skill.copy_of:
         return False
-    return any(one.status == Status.ANNOUNCED or one.typed for one in scan.leading(skill).values())
+    return any(verdict.status == Status.ANNOUNCED or verdict.typed for verdict in scan.leading(skill).values())
 
 
-def _spread(places: list[tuple[Scan, Skill]]) -> list[tuple[Scan, Skill]]:
+def _spread(skills: list[Located]) -> list[Located]:
     """One from each source in turn, and of each source the soundest first."""
-    by_source: dict[str, list[tuple[Scan, Skill]]] = {}
-    for scan, skill in places:
-        by_source.setdefault(scan.snapshot.source, []).append((scan, skill))
-    for some in by_source.values():
-        some.sort(
-            key=lambda place: (
-                place[1].curation.state == "experimental",
-                sum(one.severity != Severity.NOTE for one in place[1].findings),
-            )
+
+    def doubts(one: Located) -> tuple[bool, int]:
+        return one.skill.curation.state == "experimental", sum(
+            each.severity != Severity.NOTE for each in one.skill.findings
         )
-    return [place for turn in zip_longest(*by_source.values()) for place in turn if place]
+
+    by_source: dict[str, list[Located]] = {}
+    for one in skills:
+        by_source.setdefault(one.source, []).append(one)
+    turns = zip_longest(*(sorted(some, key=doubts) for some in by_source.values()))
+    return [one for turn in turns for one in turn if one]
 
 
-def _setups(context: Context, rows: list[Row], usable: list[tuple[Scan, Skill]]) -> list[Setup]:
-    urls, setups = context.urls, []
-    if own := list(dict.fromkeys(scan.snapshot.source for scan, skill in usable if not skill.is_shipped)):
+def _steps(context: Context, usable: list[Located]) -> Iterator[Step]:
+    """For a project's own skills, for plugins and for libraries, each with the first as an example."""
+    urls, plugins = context.urls, Link("See the plugins", context.urls.own("plugins/"))
+    if own := list(dict.fromkeys(one.source for one in usable if not one.skill.is_shipped)):
         sentence = (
             f"The skills of {series(own, _MOST_SOURCES)} need no installing: start your agent in that repository."
         )
-        setups.append(Setup(sentence, Link("See what it is told", urls.own("announcements/")), []))
+        yield Step(sentence, Link("See what it is told", urls.own("announcements/")), [])
     if ways := list(add_site_marketplace(context)):
-        sentence = "Add this site as a marketplace, once. Then you can install any plugin or library skill by its name."
-        setups.append(Setup(sentence, Link("See the plugins", urls.own("plugins/")), ways))
-    elif plugins := [(scan, skill.plugins[0]) for scan, skill in usable if skill.plugins]:
-        scan, plugin = plugins[0]
-        ways = plugin_ways(context, scan, next(one for one in scan.shipping.plugins if one.plugin is plugin))
-        sentence = "A plugin is a set of skills that you install once." + (
-            f" For `{one_line(plugin.name, 64)}`:" if ways else ""
+        yield Step(
+            "Add this site as a marketplace, once. Then install any plugin or library skill by its name.", plugins, ways
         )
-        setups.append(Setup(sentence, Link("See the plugins", urls.own("plugins/")), ways))
-    if library := next(((scan, skill) for scan, skill in usable if skill.in_library), None):
-        scan, skill = library
+    elif example := next((one for one in usable if one.skill.plugins), None):
+        plugin = next(one for one in example.scan.shipping.plugins if one.plugin is example.skill.plugins[0])
+        ways = plugin_ways(context, example.scan, plugin)
+        lead = f" For `{one_line(plugin.plugin.name, 64)}`:" if ways else ""
+        yield Step(f"A plugin is a set of skills that you install once.{lead}", plugins, ways)
+    if example := next((one for one in usable if one.skill.in_library), None):
+        scan, skill = example
         ways = skill_ways(context, scan, skill, context.downloads.archive(scan.mount.tree, skill))
-        sentence = f"A library's skill is installed into your own repository, by the command on its page. For `{one_line(skill.name, 64)}`:"
-        plain = [way for way in ways if not way.agents] or ways
-        setups.append(Setup(sentence, Link("See the library", urls.index(show="in a library")), plain[:1]))
-    return setups
+        sentence = f"Install a library's skill in your own repository, by the command on its page. For `{one_line(skill.name, 64)}`:"
+        yield Step(sentence, Link("See the library", urls.index(show="in a library")), ways[:1])
 
 
-def _calls(places: list[tuple[Scan, Skill]]) -> list[Way]:
+def _calls(usable: list[Located]) -> list[Way]:
     """An example for each agent that lets a person call a skill by name."""
-    typed = {
-        agent: one.typed for scan, skill in reversed(places) for agent, one in scan.leading(skill).items() if one.typed
-    }
-    return _by_text({(agent.id, agent.title): one_line(text, 80) for agent, text in typed.items()})
+    typed: dict[Agent, str] = {}
+    for scan, skill in usable[:_MOST_SEARCHED]:
+        for agent, verdict in scan.leading(skill).items():
+            if verdict.typed:
+                typed.setdefault(agent, one_line(verdict.typed, 80))
+    return _by_text(typed)
 
 
 def _folders(context: Context) -> list[Way]:
-    skills = [skill for _, skill in context.catalog.current() if skill.kind == "skill"]
+    skills = [one.skill for one in context.catalog.current() if one.skill.kind == "skill"]
     if skills and all(skill.in_library and skill.folder for skill in skills):
-        return [Way("the library", [], f"{(skills[0].folder or '').rpartition('/')[0]}/my-skill/".lstrip("/"))]
-    return _by_text({(agent.id, agent.title): f"{agent.folders[0]}/my-skill/" for agent in context.catalog.agents})
+        return [Way("the library", [], join(parent(skills[0].place), "my-skill/"))]
+    return _by_text({agent: f"{agent.folders[0]}/my-skill/" for agent in context.catalog.agents})
 
 
-def _by_text(texts: dict[tuple[str, str], str]) -> list[Way]:
-    agents: dict[str, dict[str, str]] = {}
-    for (id_, title), text in texts.items():
-        agents.setdefault(text, {})[id_] = title
-    return [Way(series(list(some.values())), list(some), text) for text, some in agents.items()]
+def _by_text(texts: dict[Agent, str]) -> list[Way]:
+    groups: dict[str, list[Agent]] = {}
+    for agent, text in texts.items():
+        groups.setdefault(text, []).append(agent)
+    return [Way(series([one.title for one in some]), [one.id for one in some], text) for text, some in groups.items()]
 
 
 def _people(context: Context, rows: list[Row]) -> list[Link]:
-    contacts = Counter(skill.curation.contact for _, skill in context.catalog.current() if skill.is_offered)
+    contacts = Counter(one.skill.curation.contact for one in context.catalog.current() if one.skill.is_offered)
     people = [Link(contact) for contact, _ in contacts.most_common() if contact]
     for owner, _ in Counter(owner for row in rows for owner in row.facets["owner"]).most_common(_MOST_PEOPLE):
         people.append(Link(owner, context.urls.index(owner=owner), f"{len(matching(rows, {'owner': owner})):,}"))
