@@ -29,6 +29,10 @@ class Entry:
     paths: list[str]
     findings: tuple[Finding, ...]
 
+    @property
+    def typed(self) -> str:
+        return f"/{self.name}" if self.is_typeable else ""
+
 
 def load(found: Found, most_characters: int) -> Entry:
     file = found.place

@@ -89,13 +89,19 @@ def _commands(plugin: Accepted) -> list[Found]:
     """A manifest's `commands` replaces the folder of that name, and an entry's adds to it."""
     is_replaced = plugin.manifest is not None and "commands" in plugin.manifest.values
     found = [] if is_replaced else _commands_at(plugin.installed.root / "commands")
-    for declaration in filter(None, (plugin.manifest, plugin.entry)):
-        if isinstance(declaration.values.get("commands"), dict):
-            found += _mapped_commands(plugin.installed.root, declaration)
-        else:
-            places = _named(plugin, declaration, "commands")
-            found += [one for place in places for one in _commands_at(place) if one not in found]
-    return found
+    declarations = [one for one in (plugin.manifest, plugin.entry) if one]
+    listing = [one for one in declarations if not isinstance(one.values.get("commands"), dict)]
+    places = [place for one in listing for place in _named(plugin, one, "commands")]
+    for place in places:
+        # They are read at once, so a file goes to the path that is nearest to it.
+        nearer = [other.path for other in places if other != place and is_within(other.path, place.path)]
+        found += (one for one in _commands_at(place) if not any(is_within(one.place.path, path) for path in nearer))
+    for declaration in declarations:
+        found += _mapped_commands(plugin.installed.root, declaration)
+    first: dict[tuple[Place, str], Found] = {}
+    for one in found:
+        first.setdefault((one.place, one.name if one.content else ""), one)
+    return list(first.values())
 
 
 def _commands_at(place: Place) -> list[Found]:

@@ -34,11 +34,8 @@ class _Dropped(Exception):
 
 def migrate(places: list[Place], verdicts: list[Verdict]) -> list[Command]:
     """Each place is a command or a folder of them. One that is dropped is added to the verdicts."""
-    names: dict[Place, str] = {}
-    for file, name in (pair for place in places for pair in _files(place)):
-        names.setdefault(file, name)
     commands = []
-    for file, name in names.items():
+    for file, name in dict.fromkeys(pair for place in places for pair in _files(place)):
         try:
             commands.append(_command(file, name))
         except (_Dropped, OverLimit) as why:
