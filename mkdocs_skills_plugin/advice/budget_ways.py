@@ -86,7 +86,7 @@ def _manual(budget: Budget) -> WayBack | None:
     how = f"give each an `{switch.file}` with `{written}`" if switch.file else f"add `{written}` to the front matter"
     return WayBack(
         "manual",
-        f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call them.",
+        f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call a manual skill.",
         found[1],
         shares=found[0],
     )

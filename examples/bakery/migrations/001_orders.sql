@@ -1,0 +1,1 @@
+CREATE TABLE orders (id integer PRIMARY KEY, placed_at timestamp NOT NULL);
