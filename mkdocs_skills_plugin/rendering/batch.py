@@ -44,7 +44,8 @@ class Batch:
             key = self._keys[name] = hashlib.sha256(code_digest() + encoded).digest()
             if key not in self._workers and not self._cache.has(key, key):
                 missing[key] = encoded
-        count = min(os.cpu_count() or 1, _MOST_WORKERS, math.ceil(len(missing) / _WORTH_A_WORKER))
+        spare_cores = max((os.cpu_count() or 1) - 1, 1)  # the build keeps one busy
+        count = min(spare_cores, _MOST_WORKERS, math.ceil(len(missing) / _WORTH_A_WORKER))
         for first in range(count):
             share = dict(list(missing.items())[first::count])
             try:

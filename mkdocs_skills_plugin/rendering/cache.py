@@ -61,7 +61,7 @@ class Cache:
 
     def close(self) -> None:
         with self._lock:
-            self._save()
+            self._save(is_last=True)
             self._disconnect()
 
     def _select(self, column: str, name: bytes, key: bytes) -> bytes | None:
@@ -80,7 +80,7 @@ class Cache:
                     return value
             return None
 
-    def _save(self) -> None:
+    def _save(self, is_last: bool = False) -> None:
         rows = [(name, key, self._today, value) for name, (key, value) in self._unsaved.items()]
         used = [(self._today, name) for name in self._used]
         self._unsaved, self._unsaved_size, self._used = {}, 0, set()
@@ -90,7 +90,8 @@ class Cache:
                 with self._connect() as database:
                     database.executemany("UPDATE files SET used = ?1 WHERE name = ?2 AND used != ?1", used)
                     database.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
-                    database.execute("DELETE FROM files WHERE used < ?", [self._today - _KEPT_DAYS])
+                    if is_last:  # this reads the whole table
+                        database.execute("DELETE FROM files WHERE used < ?", [self._today - _KEPT_DAYS])
                 self._is_writable = True
 
     def _connect(self) -> sqlite3.Connection:

@@ -1,7 +1,6 @@
 """The program that a `Worker` runs. It renders a file of jobs into a file of results, and prints a line for each."""
 
 import gc
-import os
 import signal
 import sys
 
@@ -14,8 +13,6 @@ from .parts import Job, Rendered
 
 def main(jobs_path: str, results_path: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C is the build's to report
-    if hasattr(os, "nice"):  # the build itself cannot be shared out, so it must never wait for a core
-        os.nice(5)
     gc.set_threshold(50_000)
     highlighter = Highlighter()
     with open(jobs_path, "rb") as jobs, open(results_path, "ab") as results:
