@@ -40,10 +40,9 @@ class Batch:
         self._jobs.update(jobs)
         missing = {}
         for name, job in jobs.items():
-            encoded = msgspec.json.encode(job())
-            key = self._keys[name] = hashlib.sha256(code_digest() + encoded).digest()
+            key = self._keys[name] = hashlib.sha256(code_digest() + msgspec.json.encode(job())).digest()
             if key not in self._workers and not self._cache.has(key, key):
-                missing[key] = encoded
+                missing[key] = job
         spare_cores = max((os.cpu_count() or 1) - 1, 1)  # the build keeps one busy
         count = min(spare_cores, _MOST_WORKERS, math.ceil(len(missing) / _WORTH_A_WORKER))
         for first in range(count):

@@ -8,7 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import msgspec
+
 from ..errors import SkillsError
+from .parts import Job
 
 
 class _Done(NamedTuple):
@@ -20,7 +23,7 @@ class _Done(NamedTuple):
 class Worker:
     """Results come in a file, and only their sizes through a pipe. So the process never waits for the build to read."""
 
-    def __init__(self, jobs: Mapping[bytes, bytes], keep: Callable[[bytes, bytes], None]) -> None:
+    def __init__(self, jobs: Mapping[bytes, Callable[[], Job]], keep: Callable[[bytes, bytes], None]) -> None:
         self._keep = keep
         self._coming = deque(jobs)
         self._done: dict[bytes, _Done] = {}
@@ -28,7 +31,7 @@ class Worker:
         self._folder = TemporaryDirectory()
         jobs_path, results_path = Path(self._folder.name, "jobs"), Path(self._folder.name, "results")
         with jobs_path.open("wb") as file:
-            file.writelines(job + b"\n" for job in jobs.values())
+            file.writelines(msgspec.json.encode(job()) + b"\n" for job in jobs.values())
         self._results = results_path.open("w+b", buffering=0)
         # -P: nothing is imported from the working folder, which a pull request can write to.
         command = [sys.executable, "-P", "-m", f"{__package__}.worker_main", str(jobs_path), str(results_path)]

@@ -26,7 +26,7 @@ class Page:
     url: str
     title: str  # plain text
     template: str
-    data: object  # plain values, and structs of them
+    make_data: Callable[[], object]
     renderer: Renderer
     text: Text | None = None  # the skill's file that it shows
     summary: str | None = None  # plain text for the site's search; none keeps the page out of it
@@ -36,6 +36,11 @@ class Page:
     def source(self) -> str:
         """Always an index, so that relative links are the same with and without directory URLs."""
         return self.url + "index.md"
+
+    @cached_property
+    def data(self) -> object:
+        """Plain values, and structs of them. A server may never be asked for the page, so they wait until then."""
+        return self.make_data()
 
     @cached_property
     def key(self) -> bytes:

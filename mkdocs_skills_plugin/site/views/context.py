@@ -35,10 +35,10 @@ class Context:
     def page(
         self, url: str, title: str, template: str, data: object, summary: str | None = None, text: Text | None = None
     ) -> Page:
-        return Page(url, title, template, data, self.renderer, text, summary)
+        return Page(url, title, template, lambda: data, self.renderer, text, summary)
 
     def top_page(self, name: str, title: str, template: str, data: object, summary: str | None = None) -> Page:
-        return Page(self.urls.own(name), title, template, data, self.renderer, summary=summary, is_in_nav=True)
+        return Page(self.urls.own(name), title, template, lambda: data, self.renderer, summary=summary, is_in_nav=True)
 
     @property
     def agents(self) -> dict[str, str]:

@@ -1,27 +1,23 @@
-"""The page of each skill, and of each of its files that can be read."""
+"""The page of each skill."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from msgspec import Struct
 
 from ...agents import Agent, Status, Verdict
 from ...catalog import Scan
 from ...catalog.overrides import successor
-from ...skills.bundle import BundledFile
 from ...skills.skill import Skill
 from ...text import one_line
-from ...tree import basename
 from ..page import Page
 from .context import Context, Link
 from .facts import Fact, skill_facts
 from .family import Families, Family
 from .install import Way, plugin_ways, skill_ways
+from .skill_files import Files, Raw, SkillFiles
 from .texts import Texts
 from .verdicts import FindingView, Outcome, finding_view, outcome, outcomes
-
-_MOST_DEPTH = 8
-_MOST_IN_A_FILES_TREE = 100  # on each file's page, so its cost is quadratic
 
 
 class Given(Struct):
@@ -38,26 +34,6 @@ class Given(Struct):
 class Explained(Struct):
     outcome: Outcome
     given: list[Given]
-
-
-class Leaf(Struct):
-    name: str
-    size: int
-    remarks: list[str]
-    page: str | None
-    download: str | None
-
-
-class Files(Struct):
-    own: Link
-    tree: dict[str, Any] | None  # folders are dictionaries, and their names end with a slash
-    count: int
-
-
-class Raw(Struct):
-    exact: str
-    view: str
-    name: str
 
 
 class SkillPage(Struct):
@@ -88,46 +64,29 @@ class SkillPage(Struct):
     files: Files
 
 
-class FilePage(Struct):
-    name: str
-    source: str
-    skill: Link
-    raw: Raw
-    findings: list[FindingView]
-    files: Files
-
-
 def skill_pages(context: Context) -> Iterator[Page]:
     families, current = Families(context), {skill for _, skill in context.catalog.current()}
     for scan in context.catalog.scans:
         texts = Texts(context, scan)
         for skill in scan.skills.values():
-            leaves = {file: _leaf(context, scan, texts.page_of(skill, file), file) for file in skill.files}
-            data = _skill_page(context, scan, skill, list(leaves.values()), families.of(scan, skill))
+            files = SkillFiles(context, scan, skill, texts)
             # The site's search finds a skill once, by what an agent would find it by.
             summary = (
-                f"{data.description} {data.when} ({scan.snapshot.source})"
+                f"{skill.description} {skill.document.value('when_to_use')} ({scan.snapshot.source})"
                 if skill in current and skill.is_offered
                 else None
             )
-            url = context.urls.skill(scan, skill)
-            yield context.page(url, skill.name, "skill.html", data, summary, texts.of_skill(skill))
-            files = data.files if len(leaves) <= _MOST_IN_A_FILES_TREE else Files(data.files.own, None, len(leaves))
-            for file, leaf in leaves.items():
-                if leaf.page:
-                    findings = [one for one in data.findings if one.file == file.name]
-                    about = FilePage(
-                        file.name, scan.label, Link(skill.name, url), _raw(context, scan, file.path), findings, files
-                    )
-                    yield context.page(
-                        leaf.page, f"{file.name} - {skill.name}", "file.html", about, None, texts.of_file(skill, file)
-                    )
+            url, make_data = (
+                context.urls.skill(scan, skill),
+                partial(_skill_page, context, scan, skill, files, families),
+            )
+            yield Page(url, skill.name, "skill.html", make_data, context.renderer, texts.of_skill(skill), summary)
+            yield from files.pages()
 
 
-def _skill_page(context: Context, scan: Scan, skill: Skill, leaves: list[Leaf], family: Family | None) -> SkillPage:
+def _skill_page(context: Context, scan: Scan, skill: Skill, files: SkillFiles, families: Families) -> SkillPage:
     urls, curation, total = context.urls, skill.curation, len(context.catalog.agents)
-    file_pages = {leaf.name: leaf.page for leaf in leaves}
-    archive = context.downloads.archive(scan.mount.tree, skill) if skill.is_offered else None
+    file_pages = {leaf.name: leaf.page for leaf in files.leaves.values()}
     plugin = (
         next((one for one in scan.shipping.plugins if one.plugin in skill.plugins), None) if skill.plugins else None
     )
@@ -153,12 +112,12 @@ def _skill_page(context: Context, scan: Scan, skill: Skill, leaves: list[Leaf], 
         is_shipped=skill.is_shipped,
         plugin=Link(one_line(plugin.plugin.name, 100), urls.plugin(scan, plugin.plugin)) if plugin else None,
         plugin_ways=plugin_ways(context, scan, plugin) if plugin and skill.is_offered else [],
-        ways=skill_ways(context, scan, skill, archive),
-        archive=Link(skill.install_name, archive) if archive else None,
-        raw=_raw(context, scan, skill.path) if skill.document.digest else None,
-        family=family,
+        ways=skill_ways(context, scan, skill, files.archive),
+        archive=Link(skill.install_name, files.archive) if files.archive else None,
+        raw=files.raw,
+        family=families.of(scan, skill),
         facts=skill_facts(context, scan, skill),
-        files=Files(Link(basename(skill.path), urls.skill(scan, skill)), _nested(leaves), len(leaves)),
+        files=files.listing(),
     )
 
 
@@ -191,25 +150,3 @@ def _successor(context: Context, scan: Scan, skill: Skill) -> Link | None:
         return None
     found = successor(context.catalog, scan, skill)
     return Link(name, context.urls.skill(*found) if found else None)
-
-
-def _raw(context: Context, scan: Scan, path: str) -> Raw:
-    exact = context.downloads.raw(scan.mount.tree, path)
-    return Raw(exact, context.downloads.viewable(exact), basename(path))
-
-
-def _leaf(context: Context, scan: Scan, page: str | None, file: BundledFile) -> Leaf:
-    download = context.downloads.raw(scan.mount.tree, file.path) if context.publish_files else None
-    remarks = [*(["executable"] if file.is_executable else []), *([file.stand_in.value] if file.stand_in else [])]
-    return Leaf(file.name, file.size, remarks, page, download)
-
-
-def _nested(leaves: list[Leaf]) -> dict[str, Any]:
-    top: dict[str, Any] = {}
-    for leaf in leaves:
-        *folders, name = leaf.name.split("/", _MOST_DEPTH)
-        holder = top
-        for folder in folders:
-            holder = holder.setdefault(folder + "/", {})
-        holder[name] = leaf
-    return top
