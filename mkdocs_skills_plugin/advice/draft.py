@@ -20,15 +20,13 @@ class DraftFile:
 
 
 class Draft:
-    """It is also the store of its own tree."""
-
     def __init__(self, base: Tree, changes: Iterable[DraftFile]) -> None:
         self.base, self.changes = base, {change.path: change for change in changes}
         gone = {change.old for change in self.changes.values()}
         nodes = {path: node for path, node in base.nodes.items() if path not in gone}
         added = {path: Node(change.mode, "", f"/{path}") for path, change in self.changes.items()}  # no real location
-        self._data = {added[path]: change.data for path, change in self.changes.items()}
-        self.tree = Tree(nodes | added, self, base.limits)
+        changed = {added[path]: change.data for path, change in self.changes.items()}
+        self.tree = Tree(nodes | added, _Store(base, changed), base.limits)
 
     def edited(self, edits: Iterable[tuple[str, Edit]]) -> "Draft":
         """Each edit comes with its file's path. One that collides with another is passed over."""
@@ -57,16 +55,24 @@ class Draft:
 
     def _as_change(self, path: str) -> DraftFile:
         node = self.tree.nodes[path]
-        return self.changes.get(path) or DraftFile(path, path, node.mode, self.read(node))
+        return self.changes.get(path) or DraftFile(path, path, node.mode, self.tree.store.read(node))
+
+
+@dataclass(frozen=True)
+class _Store:
+    """Apart from its draft, so that there is no cycle, and a large draft is freed as soon as it is dropped."""
+
+    base: Tree
+    changed: dict[Node, bytes]
 
     def size(self, node: Node) -> int:
-        return len(self._data[node]) if node in self._data else self.base.store.size(node)
+        return len(self.changed[node]) if node in self.changed else self.base.store.size(node)
 
     def read(self, node: Node) -> bytes:
-        return self._data[node] if node in self._data else self.base.store.read(node)
+        return self.changed[node] if node in self.changed else self.base.store.read(node)
 
     def digest(self, node: Node) -> str:
-        return hashlib.sha256(self._data[node]).hexdigest() if node in self._data else self.base.store.digest(node)
+        return hashlib.sha256(self.changed[node]).hexdigest() if node in self.changed else self.base.store.digest(node)
 
 
 def _rewritten(data: bytes, edits: list[Rewrite]) -> bytes:
