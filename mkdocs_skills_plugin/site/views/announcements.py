@@ -1,6 +1,5 @@
 """The text that each agent is given, and the list of those texts."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -138,7 +137,7 @@ def _page(
     urls, first = context.urls, next(iter(mounts.values()))
     url, label = (urls.setup(setup), setup.name) if setup else (urls.announcement(first, agent), first.label)
     data, text_url = encodable(announcement.text).encode(), url[:-1] + ".txt"
-    context.downloads.files[text_url] = File(lambda: data, hashlib.sha256(data).digest())
+    context.downloads.files[text_url] = File(lambda: data)
     entries = [
         _Entry(verdict, scan, skill)
         for verdict, scan, skill in shown(announcement, mounts)

@@ -8,9 +8,11 @@ from functools import partial
 from msgspec import Struct
 
 from ...catalog import Scan
+from ...skills.skill import Skill
 from ..page import File, Page
 from .announcements import Size, size
 from .context import Context, Link
+from .rare_words import rare_words
 from .rows import ATTENTION, MISTAKE, Facets, Row, matching
 
 _IN_THE_PAGE = 100  # rows. The script has them all, and without it the others are a list of names
@@ -54,11 +56,16 @@ class IndexPage(Struct):
 def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple[Page, dict[str, File]]:
     """The page, and the file of rows that its script loads."""
     catalog, listed = context.catalog, matching(rows, {})
+    by_url = {context.urls.skill(*one): one.skill for one in catalog.current()}
+    skills = {row.number: by_url[row.url] for row in listed if row.url in by_url}
     counted = partial(_count, context, rows)
     budgeted = [
         agent for agent in catalog.agents if any(scan.announcements[agent].meter.limit for scan in catalog.first_scans)
     ]
-    data_url, key = context.urls.own("assets/rows.js"), context.renderer.key(rows)
+    data_url, key = (
+        context.urls.own("assets/rows.js"),
+        context.renderer.key(rows, [one.document.digest for one in skills.values()]),
+    )
     data = IndexPage(
         skills=counted("skill", {"kind": "skill"}),
         commands=counted("command", {"kind": "command"}),
@@ -91,7 +98,7 @@ def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple
         has_dates=any(row.changed for row in rows),
     )
     page = context.top_page("", "Catalog", "index.html", data, "Every skill, with its status in each agent.")
-    return page, {data_url: File(partial(_script, context, rows), key)}
+    return page, {data_url: File(partial(_script, context, rows, skills), key)}
 
 
 def notices(scans: list[Scan]) -> list[Link]:
@@ -113,7 +120,7 @@ def _largest(context: Context, rows: list[Row], facet: str) -> list[Count]:
     ]
 
 
-def _script(context: Context, rows: list[Row]) -> bytes:
+def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> bytes:
     """A script and not JSON, which a site opened from disk could not load."""
     home, fates = context.urls.own(), dict[str, tuple[int, dict[str, Facets]]]()
     entries = [
@@ -134,5 +141,6 @@ def _script(context: Context, rows: list[Row]) -> bytes:
         }
         for row, html in zip(rows, context.renderer.each("row", rows, home), strict=True)
     ]
-    data = {"agents": context.agents, "fates": [fate for _, fate in fates.values()], "rows": entries}
+    words = rare_words({number: skill.document.body for number, skill in skills.items()})
+    data = {"agents": context.agents, "fates": [fate for _, fate in fates.values()], "rows": entries, "words": words}
     return f"window.skillsCatalog = {json.dumps(data, separators=(',', ':'))};\n".encode()

@@ -9,9 +9,9 @@
   if (!finder || finder.skillsWired) return;
   finder.skillsWired = true;
 
-  const { agents, fates, rows } = window.skillsCatalog;
+  const { agents, fates, rows, words } = window.skillsCatalog;
   const [form, list, more] = ["form", ".sk-rows", ".sk-more"].map((selector) => finder.querySelector(selector));
-  const ranking = window.skillsRanking(rows);
+  const ranking = window.skillsRanking(rows, words);
   const total = new Set(rows.map((row) => row.number)).size;
   const path = location.pathname;
   const selects = new Map();

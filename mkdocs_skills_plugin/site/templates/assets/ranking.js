@@ -1,7 +1,8 @@
 // Ranks rows for a task in plain words, with lunr. Any word may match; a word that no row has is taken for a slip.
-window.skillsRanking = (rows) => {
+window.skillsRanking = (rows, rareWords) => {
   const BOOSTS = { name: 3, labels: 1.5, text: 1, topics: 0.4 };
   const WEIGHTS = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
+  const IN_THE_TEXT = 0.6; // against a word of the description
   const AT_A_TIME = 250; // rows indexed between two chances for the browser to answer the reader
 
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -40,14 +41,27 @@ window.skillsRanking = (rows) => {
     return found.map(({ ref, score }) => [Number(ref), score]);
   }
 
+  // The rows whose text has a word that few others have.
+  function inTheText(term) {
+    const lines = /^[a-z]{3,}$/.test(term) ? rareWords.matchAll(`\\n(${term.replace(/.$/, "")}[a-z]*):(.*)`) : [];
+    const numbers = new Set([...lines].flatMap(([, word, listed]) => (stem(word) === term ? listed.split(",") : [])));
+    const score = IN_THE_TEXT * Math.log(1 + rows.length / numbers.size);
+    return rows.flatMap((row, at) => (numbers.has(String(row.number)) ? [[at, score]] : []));
+  }
+
   // The rows that hold a word; else those with a word that it starts, nearly is, or lies in.
   function matches(word, isLast) {
-    const { LEADING, TRAILING } = lunr.Query.wildcard;
     const term = stem(word) ?? word;
     const exact = scores(term, {});
-    const started = isLast || !exact.length ? scores(word, { wildcard: TRAILING }) : [];
-    const found = [...started.map(([row, score]) => [row, score * (exact.length ? 0.3 : 0.8)]), ...exact];
-    if (found.length) return found;
+    const started = isLast || !exact.length ? scores(word, { wildcard: lunr.Query.wildcard.TRAILING }) : [];
+    const described = [...started.map(([row, score]) => [row, score * (exact.length ? 0.3 : 0.8)]), ...exact];
+    const mentioned = inTheText(term);
+    if (described.length || mentioned.length > 1) return [...mentioned, ...described];
+    return [...mentioned, ...nearly(word, term)];
+  }
+
+  function nearly(word, term) {
+    const { LEADING, TRAILING } = lunr.Query.wildcard;
     const slips = term.length < 4 ? [] : term.length < 8 ? [1] : [1, 2];
     for (const editDistance of slips) {
       const near = [...scores(term, { editDistance }), ...scores(word, { editDistance })];
