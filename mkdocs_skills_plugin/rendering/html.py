@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from ..text import MARK, reveal, split_code
 
-_ACTIVE = str.maketrans({"\n": "&#10;", "\t": "&#9;", "{": "&#123;", "}": "&#125;", "`": "&#96;"})
+_ACTIVE = "\n\t{}`"
+_UNTIDY_TAG = re.compile(r"<(?:[^>\s]++| (?!\s))*+\s[^>]*>")  # with any white space but single spaces
 
 
 def text(value: str) -> str:
@@ -35,7 +36,10 @@ def sentence(value: str) -> Markup:
 
 def inert(markup: str) -> str:
     """The same HTML on one line and without braces, so that no Markdown extension or macro finds anything to act on."""
-    return re.sub(r"<[^>]*>", lambda tag: re.sub(r'"[^"]*"|\s+', _tidy, tag[0]), markup).translate(_ACTIVE)
+    markup = _UNTIDY_TAG.sub(lambda tag: re.sub(r'"[^"]*"|\s+', _tidy, tag[0]), markup)
+    for character in _ACTIVE:
+        markup = markup.replace(character, f"&#{ord(character)};")
+    return markup
 
 
 def _tidy(part: re.Match[str]) -> str:
