@@ -115,7 +115,7 @@ def test_one_edit_makes_and_writes_only_what_it_changes(repo, monkeypatch):
 
     after = project.build(dirty=True)
 
-    assert sorted(made) == ["1 text", "brew.zip", "skill.html"]
+    assert sorted(made) == ["1 text", "brew.zip", "index.html", "skill.html"]  # the index searches the text too
     ours = after[".skills-files"].decode().splitlines()
     written = [name for name in ours if (repo.parent / "site" / name).stat().st_mtime]
     assert written == [name for name in ours if after[name] != before.get(name)]
