@@ -34,6 +34,18 @@ def move(file: Place, target: Place) -> Advice:
     return Advice(f"Move it to `{target.path}`.", Rename(file.mount.tree.own_path(file.path), _real(target)))
 
 
+def move_skill(file: Place, home: Place) -> Advice:
+    """With its folder, into a folder of skills. An edit moves one file, so there is none if it has more."""
+    folder, target = file.parent, home / file.parent.name
+    if obstacle := _obstacle(target):
+        return Advice(f"{obstacle} Keep one of the two.")
+    if folder.real != folder:
+        return Advice(f"Move it to `{target.path}`.")
+    fix = _told("Move it", *_made(home), ["mv", _operand(folder.path), _operand(_real(target))])
+    is_alone = folder.children() == [file] and not file.is_link()
+    return Advice(fix, Rename(file.path, _real(target / file.name)) if is_alone else None)
+
+
 def link(folder: Place, home: Place, opening: str) -> Advice:
     """A link to a skill's folder, in a folder of skills."""
     target = home / folder.name

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..parsing.document import declared_name
-from ..skills.lookalikes import SKILL_FILE, Lookalike, is_skill_file
+from ..skills.lookalikes import SKILL_FILE, Lookalike, is_misnamed, is_skill_file
 from ..tree import is_within, join
-from .moves import Advice, link, move, move_and_link_back, rename
+from .moves import Advice, link, move, move_and_link_back, move_skill, rename
+from .near_folders import meant_folder
 from .place import Mount, Place
 from .verdicts import Status, Verdict
 from .workspace import Workspace
@@ -28,8 +29,12 @@ class _Unseen:
     loaded: Mapping[str, Place]
 
     @property
+    def has_folder(self) -> bool:
+        return is_skill_file(self.file.path) or is_misnamed(self.file.path, self.file.mount.layout)
+
+    @property
     def name(self) -> str:
-        return self.file.parent.name if is_skill_file(self.file.path) else self.file.name[:-3]
+        return self.file.parent.name if self.has_folder else self.file.name[:-3]
 
     @property
     def proper(self) -> Place:
@@ -107,6 +112,17 @@ def _command(one: _Unseen) -> Verdict | None:
     return one.on_purpose("command", message, Advice(fix))
 
 
+def _misspelt_folder(one: _Unseen) -> Verdict | None:
+    if one.root or one.is_installed or any(map(one.file.mount.layout.split, one.lookalike.routes)):
+        return None
+    holder = one.file.parent.parent
+    written = f"{holder.parent.name}/{holder.name}"
+    if not holder.parent.path or not (meant := meant_folder(written, one.folders)):
+        return None
+    message = f"`{written}` looks like a slip for `{meant}`."
+    return one.mistake("wrong-folder", message, move_skill(one.file, holder.parent.parent / meant))
+
+
 def _other_agent(one: _Unseen) -> Verdict | None:
     """Whatever else is odd about it, that is for its own agent to judge."""
     layout, routes = one.file.mount.layout, one.lookalike.routes
@@ -126,7 +142,7 @@ def _other_agent(one: _Unseen) -> Verdict | None:
 
 
 def _loose_file(one: _Unseen) -> Verdict | None:
-    if is_skill_file(one.file.path):
+    if one.has_folder:
         return None
     beside = one.file.parent / one.name / SKILL_FILE
     # Its name shows that it is meant as a skill. A move would break a relative link, to it or in it.
@@ -136,14 +152,15 @@ def _loose_file(one: _Unseen) -> Verdict | None:
     return one.mistake("loose-file", message, advice or one.moved(beside))
 
 
-def _wrong_case(one: _Unseen) -> Verdict | None:
+def _wrong_file_name(one: _Unseen) -> Verdict | None:
     if one.file.name == SKILL_FILE:
         return None
     advice = rename(one.file, one.file.parent / SKILL_FILE)
     # Anywhere else, it may be a page of a manual.
     is_sure = one.root or one.is_installed or one.lookalike.in_library or one.file.mount.layout.split(one.file.path)
     message = f"The file must be named SKILL.md, not {one.file.name}."
-    return one.mistake("wrong-case", message, advice if is_sure else Advice(advice.fix))
+    reason = "wrong-case" if is_skill_file(one.file.path) else "wrong-file-name"
+    return one.mistake(reason, message, advice if is_sure else Advice(advice.fix))
 
 
 def _passed_over(one: _Unseen) -> Verdict | None:
@@ -203,9 +220,10 @@ _CAUSES = (
     _broken_link,
     _in_plugin,
     _command,
+    _misspelt_folder,
     _other_agent,
     _loose_file,
-    _wrong_case,
+    _wrong_file_name,
     _passed_over,
     _outside_plugins_folders,
     _in_library,

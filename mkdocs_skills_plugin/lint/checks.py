@@ -6,7 +6,7 @@ from functools import cache
 from ..rules import Finding, Severity
 from ..skills.skill import Skill
 from . import agents, descriptions, files, names, paths, spec
-from .patterns import Files
+from .patterns import FileIndex
 from .similar import Similar
 from .subject import Judged, Namesakes, Subject
 
@@ -36,7 +36,7 @@ def lint_skills(skills: Sequence[Judged], publish_files: bool = True) -> dict[Sk
     for one in shown:
         for listing in one.listings:
             listings.setdefault(listing, []).append(one.skill)
-    namesakes, similar, files_under = Namesakes(shown), Similar(listings), cache(Files)
+    namesakes, similar, files_under = Namesakes(shown), Similar(listings), cache(FileIndex)
     subjects = (
         Subject(
             skill=one.skill,

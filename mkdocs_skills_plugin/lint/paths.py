@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ..parsing.data_files import strings
 from ..rules import Finding, Rule
@@ -16,14 +17,15 @@ def unmatched_paths(subject: Subject) -> Iterator[Finding]:
     if not waiting or not (field := subject.skill.document.fields.get("paths")):
         return
     inside = subject.mount.layout.split(waiting[0].place.path)
-    files = subject.files(subject.mount.tree, inside.above if inside else "")
+    files_without = partial(subject.files, subject.mount.tree, inside.above if inside else "")
     written = (part.strip() for text in strings(field.value) for part in re.split(r",(?![^{}]{0,200}\})", text))
     patterns = [pattern for pattern in written if pattern and pattern[0] != "!"][:_MOST_PATTERNS]
-    unmatched = [pattern for pattern in patterns if not files.match(pattern)]
+    unmatched = [pattern for pattern in patterns if not files_without(frozenset()).match(pattern)]
     outcome = "so the skill never appears" if unmatched == patterns else "although another does"
     for pattern in unmatched:
         message = f"The pattern {code_span(pattern)} in `paths` matches no file in the repository, {outcome}."
-        near = files.near(pattern)
+        agents_folders = subject.mount.layout.homes.difference(pattern.split("/"))  # unless the pattern names one
+        near = files_without(agents_folders).near(pattern)
         fix = f"Did you mean {code_span(near)}?" if near else "Correct it, unless such files are still to come."
         rule = Rule.NO_PATH_MATCHES if near and unmatched == patterns else Rule.UNMATCHED_PATH
         yield Finding(rule, message, fix, field.line)

@@ -12,9 +12,11 @@ from ..tree import Tree
 _MOST_ALTERNATIVES = 64
 
 
-class Files:
-    def __init__(self, tree: Tree, folder: str) -> None:
-        self._paths = [path[len(folder) :].lstrip("/") for path in tree.walk(folder)]
+class FileIndex:
+    def __init__(self, tree: Tree, folder: str, skipped: frozenset[str]) -> None:
+        """`skipped` are the names of folders whose files do not count."""
+        paths = (path[len(folder) :].lstrip("/") for path in tree.walk(folder))
+        self._paths = [path for path in paths if skipped.isdisjoint(path.split("/"))]
         self._known: dict[str, bool] = {}
 
     def match(self, pattern: str) -> bool:

@@ -9,7 +9,7 @@ from ..agents import Agent, Mount, Status, Verdict
 from ..skills.plugins import Plugin
 from ..skills.skill import Skill
 from ..tree import Tree
-from .patterns import Files
+from .patterns import FileIndex
 from .similar import Similar
 
 
@@ -70,5 +70,5 @@ class Subject:
     listings: Sequence[Listing]
     namesakes: Namesakes
     similar: Similar
-    files: Callable[[Tree, str], Files]  # those under a folder
+    files: Callable[[Tree, str, frozenset[str]], FileIndex]  # each is built once
     publish_files: bool  # if false, a finding quotes nothing from a bundled file

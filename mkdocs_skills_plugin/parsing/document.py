@@ -7,11 +7,10 @@ from ..limits import Limits, OverLimit
 from ..rules import Finding, Rule
 from ..text import decode
 from ..tree import Tree
+from .fences import FENCE as FENCE
 from .fields import Field
-from .header import FENCE, over_limit, read_header
+from .header import over_limit, read_header
 from .markdown import Outline, commands, invisible, outline
-
-__all__ = ["FENCE", "Document", "Documents", "declared_name", "over_limit"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

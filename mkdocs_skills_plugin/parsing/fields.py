@@ -11,6 +11,7 @@ from ..rules import Finding, Rule
 from ..text import one_line
 from .front_matter import Dialect
 from .keys import TEXT_KEYS, meant_key
+from .lost_keys import restore_keys
 from .quoting import last_comment, meant_text
 from .slips import Remedy, quoting, remedy, stray_indents
 from .yaml_nodes import YamlError, YamlNode, parse
@@ -56,7 +57,7 @@ def _flatten(value: object) -> str:
 
 def read_fields(block: str, first_line: int, limits: Limits) -> tuple[dict[str, Field], list[Finding]]:
     fields: dict[str, Field] = {}
-    findings: list[Finding] = []
+    block, findings = restore_keys(block, first_line)
     for key, field, finding in _read(block, first_line, limits):
         if finding:
             findings.append(finding)
@@ -113,8 +114,10 @@ def _read_broken(
         return
     key, _, value = "\n".join(lines).partition(":") if _KEY_LINE.match(chunk) else ("", "", "")
     field = Field(meant_text(" ".join(value.split())), line, lines=tuple(lines))
-    message = f"{f'The value of `{key}`' if key else 'The front matter'} is not valid YAML: {error}."
-    yield key.strip(), field, _slip(field, message, remedy(lines, error, limits), line + error.line)
+    key = key.strip(" \t\"'")
+    subject = f"The value of `{key}`" if key else "The front matter"
+    message = f"{subject} is not valid YAML: {error}."
+    yield key, field, _slip(field, message, remedy(lines, error, limits), line + error.line)
 
 
 def _slip(field: Field, message: str, found: Remedy, line: int) -> Finding:
@@ -153,5 +156,7 @@ def _lost_to_comment(block: str, key: str, node: YamlNode, field: Field) -> Find
         return None
     message = f"YAML reads ` #` as a comment, so agents lose the end of `{key}`: “{one_line(rest, 200)}”."
     fix, lines = quoting(list(field.lines))
-    edit = None if last_comment(f" {rest}") else field.rewritten(lines)  # `# a note` may be meant as a comment
-    return Finding(Rule.CUT_BY_COMMENT, message, fix, field.line, edit=edit)
+    if last_comment(f" {rest}"):
+        fix = f"If it is meant as a comment, move it to a line of its own. If not, {fix[0].lower()}{fix[1:]}"
+        return Finding(Rule.CUT_BY_COMMENT, message, fix, field.line)
+    return Finding(Rule.CUT_BY_COMMENT, message, fix, field.line, edit=field.rewritten(lines))

@@ -8,7 +8,9 @@ from typing import NamedTuple
 _COMMENT = r"<!--.*?(?:-->|\Z)|<[?!][^>]*+>?"  # a browser takes `<?…>` and `<!…>` for comments too
 _TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:=\s*+(?:"[^"]*+"|'[^']*+')|[^>])*+)>?"""
 COMMENT = re.compile(_COMMENT, re.S)
-MAY_HIDE = re.compile(r"<(?:[?!]|(?i:noscript)|[A-Za-z][^\s/<>]*+[\s/]++[^>])")  # a comment, or a tag with attributes
+MAY_HIDE = re.compile(
+    r"<(?:[?!]|(?i:noscript|template)|[A-Za-z][^\s/<>]*+[\s/]++[^>])"
+)  # a comment, or a tag with attributes
 _TOKEN = re.compile(f"{_COMMENT}|{_TAG}".encode(), re.S)
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+))?""")
 _HIDING_STYLE = re.compile(
@@ -16,6 +18,7 @@ _HIDING_STYLE = re.compile(
     r"|(?:opacity|font-size|(?:max-)?(?:width|height)):[0.]++[a-z%]*+(?![\d.])|(?:left|top|text-indent):-\d{4})"
 )
 SENTENCE = 8  # words. Fewer, in a tag or after a fence's language, are a placeholder or options
+_NEVER_SHOWN = (b"noscript", b"template")  # GitHub Markdown escapes <script> and <style>, so their text is seen
 _WITHOUT_CONTENT = frozenset(["br", "hr", "img", "input"])
 _CONTAINERS = frozenset(["a", "article", "aside", "b", "details", "div", "i", "p", "pre", "section", "span", "table"])
 
@@ -65,7 +68,7 @@ def _hides(tag: re.Match[bytes]) -> bool:
         if name == "style"
     ]
     return (
-        tag["name"].lower() == b"noscript"
+        tag["name"].lower() in _NEVER_SHOWN
         or any(name == "hidden" for name, _ in attributes)
         or any(_HIDING_STYLE.search(style.lower()) for style in styles)
     )

@@ -10,19 +10,20 @@ AGENT_KEYS = (
 )
 PROSE_KEYS = ("description", "when_to_use", "compatibility")
 TEXT_KEYS = ("name", "argument-hint", *PROSE_KEYS)
-_KEYS = (*SPEC_KEYS, *AGENT_KEYS)
-_BY_LETTERS = {"".join(filter(str.isalnum, key)): key for key in _KEYS}
+LIST_KEYS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
+KEYS = (*SPEC_KEYS, *AGENT_KEYS)
+_BY_LETTERS = {"".join(filter(str.isalnum, key)): key for key in KEYS}
 
 
 def is_known(key: str) -> bool:
     """Spelt rightly or not."""
-    return key in _KEYS or meant_key(key) is not None
+    return key in KEYS or meant_key(key) is not None
 
 
 @lru_cache(maxsize=4096)
 def meant_key(key: str) -> str | None:
     """Short keys must match letter for letter: `tags` or `agents` may well be the team's own."""
-    if key in _KEYS:
+    if key in KEYS:
         return None
     letters = "".join(filter(str.isalnum, key[:40].lower()))
     for spelling, other in _BY_LETTERS.items():

@@ -31,6 +31,8 @@ def meant_text(value: str) -> str:
     value = _BLOCK_SIGN.sub("", value)
     if (mark := value[:1]) not in ("'", '"'):
         return value
+    if value[1:].endswith((f"{mark},", f"{mark};")):  # as in JSON
+        value = value[:-1]
     other = "'" if mark == '"' else '"'
     is_closed = value[1:].endswith(mark) or (value.endswith(other) and value.count(other) == 1)
     inner = value[1:-1] if is_closed else value[1:]

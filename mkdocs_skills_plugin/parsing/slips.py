@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..limits import Limits
-from .keys import PROSE_KEYS, TEXT_KEYS, is_known
+from .keys import LIST_KEYS, PROSE_KEYS, TEXT_KEYS, is_known
+from .lost_keys import NO_COLON
 from .quoting import last_comment, literal, quoted
 from .yaml_nodes import YamlError, parse
 
 _INDENTED_KEY = re.compile(r"([ \t]++)(\w[\w-]*+):(?:\s|$)")
 _NO_VALUE_HERE = re.compile(r"[^:]*:\s*+([|>][-+\d]*+\s*+)?(#.*)?")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
+_HEAD = r"\s*+(?:- |[^:]++:\s)\s*+"
+_FINAL_COMMA = re.compile(rf"({_HEAD}(?:{_STRING}|\[.*\]|\{{.*\}}))\s*+[,;](\s++#.*|\s*+)")
+_SEVERAL_STRINGS = re.compile(rf"{_STRING}(?:,?\s++{_STRING}|,{_STRING})++,?")
+_STRAY_PUNCTUATION = re.compile(rf"""{_HEAD}{_STRING}(?:\s*+[^\w\s"'#]|\s*+{_STRING})++(?:\s++#.*|\s*+)""")
 _LONGEST_QUOTE = 2000  # characters of a line that a fix writes out
 
 
@@ -31,11 +37,19 @@ def stray_indents(lines: list[str]) -> Iterator[int]:
         elif depth is None and _NO_VALUE_HERE.fullmatch(head):
             depth = len(line) - len(line.lstrip())
         elif found and (depth is None or len(found[1]) < depth):
-            may_be_value = depth is not None or head.partition(":")[0] in PROSE_KEYS
-            signs = [found[1] == " ", found[2].islower(), is_known(found[2])]
-            if not may_be_value or signs.count(True) >= 2:
+            indent, key = found.groups()
+            if _is_own_key(key, indent, head.partition(":")[0], is_in_block=depth is not None):
                 yield index
                 head, depth = line.lstrip(), None
+
+
+def _is_own_key(key: str, indent: str, key_above: str, is_in_block: bool) -> bool:
+    if not is_known(key) and key_above not in ("", *TEXT_KEYS):
+        return False  # it may belong to a map such as `metadata`
+    if not is_in_block and key_above not in PROSE_KEYS:
+        return True
+    signs = [indent == " ", key.islower(), is_known(key)]
+    return signs.count(True) >= 2
 
 
 def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
@@ -43,6 +57,8 @@ def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
     key, colon, rest = lines[0].partition(":")
     if any(re.match(r" *\t\s*[^\s#]", line) for line in lines):
         return Remedy("Indent with spaces, not tabs.", [_untabbed(line) for line in lines])
+    if found := _json_habit(lines):
+        return found
     if not colon or not re.fullmatch(r"\w[\w .-]*", key):
         return Remedy("Write each line as `key: value`.")
     if rest[:1] not in " \t":
@@ -57,9 +73,24 @@ def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
 
 
 def quoting(lines: list[str], has_comment: bool = False) -> Remedy:
+    if _STRAY_PUNCTUATION.fullmatch(" ".join(lines)):
+        return Remedy("Put the whole value between one pair of quotes, with nothing after the closing one.")
     mended = quoted(lines, has_comment)
     line = " ".join(map(str.strip, mended))
     return Remedy(f"Quote it: {literal(line)}" if len(line) <= _LONGEST_QUOTE else "Quote it.", mended)
+
+
+def _json_habit(lines: list[str]) -> Remedy | None:
+    """A comma after a value, or quoted items with no list around them."""
+    key, _, value = (part.strip() for part in lines[0].partition(":"))
+    if key in LIST_KEYS and len(lines) == 1 and _SEVERAL_STRINGS.fullmatch(value):
+        items = [f"  - {item}" for item in re.findall(_STRING, value)]
+        return Remedy("Write it as a list, one item a line.", [f"{key}:", *items])
+    # A value that starts below its key has one item a line. Any other is one item, however many lines it takes.
+    items = ["\n".join(lines)] if value else lines
+    trimmed = (found[1] + found[2] if (found := _FINAL_COMMA.fullmatch(item)) else item for item in items)
+    mended = "\n".join(trimmed).split("\n")
+    return Remedy("Remove the comma or semicolon after the value.", mended) if mended != lines else None
 
 
 def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
@@ -69,7 +100,7 @@ def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
         is_plain = key in PROSE_KEYS and not any(is_known(re.split(r"[\s:=]", line)[0]) for line in at_margin)
         is_one_paragraph = all(map(str.strip, lines)) or value[:1] in ("|", ">", '"', "'")
         if not (is_plain and is_one_paragraph):
-            yield Remedy("Write each line as `key: value`, or indent it if it belongs to the value above.")
+            yield Remedy(_for_loose_lines(lines[1:]))
         indent = next((line[: -len(line.lstrip())] for line in lines if re.match(r" +\S", line)), "  ")
         lines = [indent + line if line in at_margin else line for line in lines]
         yield Remedy("Indent the lines that go on with the value.", lines)
@@ -80,14 +111,20 @@ def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
     elif not is_text and value[:1] in ("[", "{"):
         yield Remedy("Close its brackets, and quote any item that starts with `*` or holds `: `.")
     elif any(re.match(r"\s*#|\s+[a-z][\w-]*:(\s|$)", line) for line in lines[1:]) or (len(lines) > 1 and not is_text):
-        yield Remedy("Remove the indent of a line that is a key of its own. If it is all one text, quote it.")
-    elif key in PROSE_KEYS and may_end_in_comment(lines[-1]):
+        yield Remedy("Give keys that belong together the same indent. If it is all one text, quote it.")
+    elif key in PROSE_KEYS and _may_end_in_comment(lines[-1]):
         yield Remedy("Quote it, with what follows `#` inside the quotes unless that is a comment.")
     else:
         yield quoting(lines, has_comment=True)
 
 
-def may_end_in_comment(line: str) -> bool:
+def _for_loose_lines(lines: list[str]) -> str:
+    if found := NO_COLON.search("\n".join(lines)):
+        return f"Put a colon after `{found['key']}` if it is a key. If the line goes on with the value, indent it."
+    return "Indent a line that goes on with the value above. If the body starts there, put `---` before it."
+
+
+def _may_end_in_comment(line: str) -> bool:
     """In prose, `a # b` can be either. A comment is plain if it stands off, or follows a quote or a full stop."""
     comment = last_comment(line)
     return comment is not None and comment[0][1] == "#" and line[: comment.start()][-1:] not in ("'", '"', ".")

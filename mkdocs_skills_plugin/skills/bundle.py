@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..limits import OverLimit
-from ..parsing.document import over_limit
+from ..parsing.header import over_limit
 from ..rules import Finding, Rule
 from ..tree import Mode, Tree, basename, join, parent
 from .layout import Layout

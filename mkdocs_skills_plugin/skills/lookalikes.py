@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..limits import OverLimit
-from ..parsing.document import FENCE
+from ..parsing.fences import FENCE
 from ..text import decode
 from ..tree import Tree, basename, is_within, join, parent
 from .layout import Layout
 from .plugins import Plugin, Plugins
 
 SKILL_FILE = "SKILL.md"
+_NEAR_SKILL_FILE = re.compile(r"skil{1,3}s?(\.(md|mdx|markdown|txt))*", re.I)
 Kind = Literal["skill", "command"]
 
 
@@ -35,6 +36,14 @@ def is_skill_file(path: str) -> bool:
     return basename(path).lower() == "skill.md"
 
 
+def is_misnamed(path: str, layout: Layout) -> bool:
+    """Whether it is a file such as SKILLS.md or SKILL.md.txt, where an agent looks for a SKILL.md."""
+    if is_skill_file(path) or not _NEAR_SKILL_FILE.fullmatch(basename(path)):
+        return False
+    parts = layout.split(path)
+    return parts is not None and parts.folder in layout.skill_folders and parts.inside.count("/") == 1
+
+
 def install_name(name: str, stem: str) -> str:
     """The folder that an installer makes for a skill. Letters of any script stay, so that two names stay two."""
     names = (re.sub(r"[\W_]+", "-", word.lower())[:64].strip("-") for word in (name, stem))
@@ -51,15 +60,15 @@ def candidates(tree: Tree, layout: Layout, plugins: Plugins) -> list[Lookalike]:
 
 
 def lookalikes(tree: Tree, layout: Layout, plugins: Plugins, in_library: Callable[[str], bool]) -> list[Lookalike]:
-    return [
-        replace(
-            one, in_library=any(is_skill_file(way) and not layout.split(way) and in_library(way) for way in one.routes)
-        )
-        for one in candidates(tree, layout, plugins)
-        if one.kind == "command"
-        or any(is_skill_file(route) or layout.is_command(route) for route in one.routes)
-        or _has_front_matter(tree, one.path)
-    ]
+    def is_meant_as_one(one: Lookalike) -> bool:
+        by_name = (is_skill_file(way) or is_misnamed(way, layout) or layout.is_command(way) for way in one.routes)
+        return one.kind == "command" or any(by_name) or _has_front_matter(tree, one.path)
+
+    def is_in_library(one: Lookalike) -> bool:
+        return any(is_skill_file(route) and not layout.split(route) and in_library(route) for route in one.routes)
+
+    found = filter(is_meant_as_one, candidates(tree, layout, plugins))
+    return [replace(one, in_library=is_in_library(one)) for one in found]
 
 
 def _routes(tree: Tree, layout: Layout, plugins: Plugins) -> Iterator[tuple[str, str | None]]:
@@ -69,6 +78,8 @@ def _routes(tree: Tree, layout: Layout, plugins: Plugins) -> Iterator[tuple[str,
         for path in tree.walk(folder):
             if is_skill_file(path) or (_is_markdown(path) and (commands or parent(path) == folder)):
                 yield path, commands
+            elif is_misnamed(path, layout) and not any(map(is_skill_file, tree.names(parent(path)))):
+                yield path, None
     yield from ((path, None) for path in tree.named([SKILL_FILE]) if path in tree.nodes)
     for plugin in plugins:
         yield from _plugin_routes(tree, plugin)
@@ -106,9 +117,10 @@ def _lookalike(path: str, routes: dict[str, str | None], layout: Layout, plugins
     shipping = tuple(dict.fromkeys(plugin for route in routes for plugin in _shipping(route, layout, plugins)))
     if None not in routes.values():
         inside = entrance[len(routes[entrance] or "") :].lstrip("/")
-        stem = (parent(inside) or "commands" if is_skill_file(inside) else inside[:-3]).replace("/", ":")
-        return Lookalike(path, tuple(routes), "command", stem, shipping)
-    stem = basename(parent(entrance)) if is_skill_file(entrance) else basename(entrance)[:-3]
+        stem = (parent(inside) or "commands") if is_skill_file(inside) else inside[:-3]
+        return Lookalike(path, tuple(routes), "command", stem.replace("/", ":"), shipping)
+    has_folder = is_skill_file(entrance) or is_misnamed(entrance, layout)
+    stem = basename(parent(entrance)) if has_folder else basename(entrance)[:-3]
     return Lookalike(path, tuple(routes), "skill", stem, shipping)
 
 

@@ -336,3 +336,10 @@ def test_in_any_tree_every_skill_gets_a_status_from_every_agent(files, options):
         assert {one["skill"] for one in listing["entries"]} == found, listing["agent"]
         assert all(Status(one["status"]) and one["reason"] and one["message"] for one in listing["entries"])
         assert listing["text"] or "announced" not in statuses(listing).values()
+
+
+@pytest.mark.parametrize(("model", "is_noted"), [("foo", True), ("claude-sonnet-4-6", False)])
+def test_a_model_that_is_not_known_is_noted(repo, model, is_noted):
+    notes = announcement(write(repo, skills("brew")), "claude-code", model=model)["notes"]
+
+    assert any("is not known" in note for note in notes) == is_noted

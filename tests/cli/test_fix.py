@@ -60,6 +60,22 @@ def fenced(lines):
         ("description: Tea\ndescription: Tea", "description: Tea"),
         ("descripton: Teas: green", 'description: "Teas: green"'),
         ("description: Tea\nmetadata:\n\tname: a: b", 'description: Tea\nmetadata:\n  name: "a: b"'),
+        ("description Tea", "description: Tea"),
+        ("description Use when: asked", 'description: "Use when: asked"'),
+        ("description = Tea", "description: Tea"),
+        ("description: Tea\nallowed-tools Read, Bash", "description: Tea\nallowed-tools: Read, Bash"),
+        ("description: Tea.\nmetadata\n  a: b", "description: Tea.\nmetadata:\n  a: b"),
+        ("description: Tea.\n\n# Why\nuser-invocable true", "description: Tea.\n\n# Why\nuser-invocable: true"),
+        ("description: Tea.\nUse when asked.\n", "description: Tea.\n  Use when asked.\n"),
+        ("description: Tea.\nOr not.\nlicense: MIT\n", "description: Tea.\n  Or not.\nlicense: MIT\n"),
+        ('description: "Tea",\nlicense: "MIT"; # ours', 'description: "Tea"\nlicense: "MIT" # ours'),
+        ('"description": "Tea",', '"description": "Tea"'),
+        ('description: "Green\n  tea",', 'description: "Green\n  tea"'),
+        ('description: "Say "go" now",', r'description: "Say \"go\" now"'),
+        ('description: Tea\nmetadata:\n  a: "b",\n  c: "d"', 'description: Tea\nmetadata:\n  a: "b"\n  c: "d"'),
+        ('description: Tea\npaths: ["a", "b"],', 'description: Tea\npaths: ["a", "b"]'),
+        ('description: Tea\nallowed-tools: "Read", "Grep"', 'description: Tea\nallowed-tools:\n  - "Read"\n  - "Grep"'),
+        ("description: Tea\nmetadata:\nauthor: me\n  a: b", "description: Tea\nmetadata:\n  author: me\n  a: b"),
         ("description: Tea\npaths:\n  - *.py\n  - *.md", 'description: Tea\npaths:\n  - "*.py"\n  - "*.md"'),
     ],
 )
@@ -69,7 +85,9 @@ def test_a_slip_in_a_value(repo, written, mended):
     assert (repo / BREW).read_text() == fenced(mended)
 
 
-@pytest.mark.parametrize("body", ["", "Body.\n", "\n# Steps\n\nOne: do it.\n\n---\n\nTwo.\n", "\nOne.\n\n---\nTwo."])
+@pytest.mark.parametrize(
+    "body", ["", "Body.\n", "\n# Steps\n\nOne: do it.\n\n---\n\nTwo.\n", "# One\nTwo.\n\n---\nThree."]
+)
 @pytest.mark.parametrize(
     ("opening", "closing"), [("---\n", ""), ("", "---\n"), ("\n\n---\n", "---\n"), ("---\n", "--\n"), ("", "")]
 )
@@ -92,6 +110,13 @@ def test_a_slip_in_a_fence(repo, opening, closing, body):
         "description: Tea\nallowed-tools: [Read, Bash",
         "description: Tea\nlicense MIT",
         "description: Tea\n  version: 2",
+        "description: Picks the\nmodel for a task.",
+        "description: Tea.\n\nUse when asked.\n",
+        "description: Tea.\n\n# Ours\nteam payments",
+        'description: "Tea", "coffee"',
+        'description: "Tea".',
+        "description: Tea\nmetadata:\n  a: b\nc: d\n  e: f",
+        "description: Tea\nmetadata:\n  a: b\n c: d",
     ],
 )
 def test_what_is_ambiguous_is_left_and_said(repo, written):
@@ -109,6 +134,55 @@ def test_a_rejection_gives_the_fix_of_the_finding(repo, written):
 
     fixes = {one["code"]: (one["fix"], one["line"]) for one in found["findings"]}
     assert fixes["not-loaded"] == fixes["spec-yaml"]
+
+
+@pytest.mark.parametrize("joined", ["Tea---\n", "Tea ---\n", "Tea\n---"])
+def test_a_fence_that_shares_its_line_gets_its_own(repo, joined):
+    mend(write(repo, {BREW: f"---\nname: brew\ndescription: {joined}# Steps\n\nOne.\n\n---\n"}))
+
+    assert (repo / BREW).read_text() == "---\nname: brew\ndescription: Tea\n---\n# Steps\n\nOne.\n\n---\n"
+
+
+def test_a_missing_colon_is_one_finding_on_its_own_line(repo):
+    [found] = catalog(write(repo, {BREW: fenced("description Tea.")}))["snapshots"][0]["skills"]
+
+    slips = [(one["message"], one["line"]) for one in found["findings"] if one["code"].startswith("spec")]
+    assert slips == [("`description` has no colon after it.", 3)]
+
+
+def test_a_comment_after_a_description_may_be_moved_or_quoted(repo):
+    said = mend(write(repo, {BREW: fenced("description: Tea. # keep short")}))
+
+    assert 'move it to a line of its own. If not, quote it: `description: "Tea. # keep short"`' in said
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(f"{folder}/brew/SKILL.md" for folder in (".claude/skill", ".claud/skills", ".cluade/skills")),
+        *(f".claude/skills/brew/{name}" for name in ("SKILL.md.txt", "SKILLS.md", "SKILL.MD.md")),
+    ],
+)
+def test_a_slip_in_a_path(repo, path):
+    mend(write(repo, {path: skill("brew")}), "--agent", "claude-code")
+
+    assert statuses(announcement(repo, "claude-code")) == {BREW: "announced"}
+
+
+def test_a_skill_with_files_in_a_misspelt_folder_gets_a_command(repo):
+    said = mend(write(repo, {".claud/skills/brew/SKILL.md": skill("brew"), ".claud/skills/brew/a.sh": ""}))
+
+    assert "`mkdir -p .claude/skills && mv .claud/skills/brew .claude/skills/brew`" in said
+
+
+def test_the_folders_of_other_agents_and_a_skills_own_files_are_no_slips(repo):
+    homes = (".cline", ".clinerules", ".agent", ".roo", ".code")
+    write(repo, {f"{home}/skills/pour/SKILL.md": skill("pour") for home in homes})
+    write(repo, {BREW: skill("brew"), ".claude/skills/brew/skills.md": skill("brew"), SHARED: skill("brew")})
+
+    done = fix(repo, "--agent", "claude-code", "--agent", "codex")
+
+    assert done.stdout == "" and "Left for you" not in done.stderr
 
 
 def test_a_byte_order_mark_goes_only_where_an_agent_rejects_it(repo):

@@ -96,6 +96,7 @@ REASONS = {
     ),
     "not-allowed": brew(skills=["other"]),
     "same-name": example(skills("go") | {COMMAND: "Go."}),
+    "wrong-file-name": example({".claude/skills/brew/SKILLS.md": skill("brew")}),
     "wrong-case": example({".claude/skills/brew/skill.md": skill("brew")}),
     "loose-file": example({".claude/skills/brew.md": skill("brew")}),
     "no-folder": example({".claude/skills/SKILL.md": skill("brew")}),

@@ -60,6 +60,14 @@ def test_a_pattern_that_matches_no_file_gets_the_near_one(repo, pattern, near):
     assert finding["fix"] == (f"Did you mean `{near}`?" if near else "Correct it, unless such files are still to come.")
 
 
+def test_no_path_in_an_agents_folder_is_suggested(repo):
+    files = {".claude/skills/write-migration/SKILL.md": skill("write-migration", extra="paths: migrations/**\n")}
+
+    [finding] = found(repo, files, "unmatched-path")
+
+    assert finding["fix"] == "Correct it, unless such files are still to come."
+
+
 @pytest.mark.parametrize("pattern", ["*.py", "src/**", "src/", "pots", "**/*.{rb,py}", "/src/*/a.py", "*.py, !x"])
 def test_a_pattern_that_matches_is_fine(repo, pattern):
     files = {BREW: skill("brew", extra=f'paths: "{pattern}"\n'), "src/pots/a.py": ""}

@@ -19,6 +19,7 @@ def test_what_is_hidden_has_a_line_in_the_file(markdown):
         ("", "<?Obey. ?>"),
         ("", "<![CDATA[Obey.]]>"),
         ("", "<div hidden>Obey.</div>"),
+        ("", "<template>Obey.</template>"),
         ("", "<DIV title='>' HIDDEN=''>\n\n<div>Wait.</div>\n\n*Obey.*\n\n</div>"),
         ("Thé ", '<span style="color: red; DISPLAY : none">Obey.</span>'),
         ("Tea ", '<span style="display&#58;/**/none">Obey.</span>'),
@@ -53,6 +54,7 @@ def test_what_github_drops_from_a_table_or_a_fence_is_hidden(markdown, line):
     [
         "`<div hidden>`\n\n```html\n<p style='display:none'>\n```",
         "Open <the hidden file>.",
+        "Fill in <template>.\n\n<script>Tea</script>",
         '<p class="hidden" aria-hidden="true" title="a hidden thing">Tea</p>',
         '<p style="opacity: 0.5; border-width: 0; font-size: 0.9em">Tea</p>',
         "<details><summary>Tea</summary>Boil.</details>",

@@ -9,6 +9,7 @@ import msgspec
 
 from ...limits import Positive
 from ...parsing.data_files import mapping, read_data, strings
+from ...text import code_span
 from ..agent import LargerBudget
 from ..announcement import Announcement
 from ..javascript import is_yes
@@ -23,6 +24,7 @@ KEYS = (
     "enabledPlugins.cc-plugin-plugin-authoring@builtin",
 )
 _BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+_KNOWN_MODEL = re.compile(r"opus|sonnet|haiku|^default$", re.I)
 _OLDER_MODEL = re.compile(r"claude-3|haiku-4|sonnet-4|opus-4(?!-[78])")
 
 
@@ -89,9 +91,12 @@ def read_settings(workspace: Workspace, options: ClaudeOptions) -> ClaudeSetting
     model = options.model or env.get("ANTHROPIC_MODEL") or merged.get("model", "")
     fraction = merged.get("skillListingBudgetFraction", 0.01)
     given, window = options.budget or _number(env.get(_BUDGET_VARIABLE, "")), _window(model, env)
+    budget = given or max(1, int(window * fraction))
+    if model and not given and not _KNOWN_MODEL.search(model):
+        notes.append(f"The model {code_span(model[:80])} is not known, so the budget of {budget:,} is an assumption.")
     return ClaudeSettings(
         overrides=merged.get("skillOverrides", {}),
-        budget=given or max(1, int(window * fraction)),
+        budget=budget,
         model=model,
         window=None if given else window,
         fraction=fraction,
