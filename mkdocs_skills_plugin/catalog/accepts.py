@@ -38,4 +38,6 @@ def with_unused_accepts(catalog: Catalog, overrides: Sequence[Override]) -> Cata
 def _words(catalog: Catalog, scan: Scan, skill: Skill) -> list[str]:
     words = [word for finding in skill.findings for word in finding.words]
     words += (one.status.value for one in catalog.all_verdicts(scan, skill).values() if one.is_problem)
+    if any(link.text.startswith(("../", "/")) for one in skill.documents.values() for link in one.outline.links):
+        words.append(Rule.HIDDEN_TEXT.code)  # a review may find some in a linked file
     return words if skill.owners else [*words, "unowned"]

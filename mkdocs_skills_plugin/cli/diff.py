@@ -63,7 +63,7 @@ def diff(
         config = committed_config(home, base) or {}
     elif staged and not repo:
         config = committed_config(home, None)
-    inputs = Inputs(repo and str(home.resolve()), None, agents, config)
+    inputs = Inputs(repo and str(home.resolve()), agents=agents, config=config)
     settings = replace(inputs.settings, publish_files=True)  # that option is about the site
     if head and not base_settings and any(override.accept for override in settings.overrides):
         settings = without_added_accepts(settings, committed_settings(home, base), committed_settings(home, head))

@@ -14,13 +14,15 @@ from ..skills.skill import Skill
 from ..text import series
 from ..tree import parent, tidy
 from .arguments import agents_option, options_option
-from .inputs import Inputs
+from .inputs import Inputs, project_folder
 from .output import say, show
 
 
 @click.command()
 @click.argument("wanted", metavar="NAME_OR_PATH")
-@click.option("--repo", metavar="REPO", help="A path or a git URL. Default: the sources of mkdocs.yml, or this folder.")
+@click.option(
+    "--repo", metavar="REPO", help="A path or a git URL. Default: the sources of mkdocs.yml, or this repository."
+)
 @agents_option
 @options_option
 def explain(wanted: str, repo: str | None, agents: Sequence[str], options: Sequence[str]) -> None:
@@ -28,7 +30,7 @@ def explain(wanted: str, repo: str | None, agents: Sequence[str], options: Seque
 
     Give its name, SOURCE/NAME, what you type to call it, or the path of its file or folder.
     """
-    catalog = Inputs(repo, agents=agents).catalog(options)
+    catalog = Inputs(repo, agents=agents, home=Path() if repo else project_folder()).catalog(options)
     (scan, skill), *others = _find(catalog, wanted)
     show(skill_text(catalog, scan, skill))
     addresses = dict.fromkeys(_address(catalog, *one) for one in [(scan, skill), *others])  # once for all refs

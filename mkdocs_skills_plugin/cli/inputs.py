@@ -13,7 +13,7 @@ from ..errors import SkillsError, suggest
 from ..limits import Limits, OverLimit
 from ..parsing.front_matter import Dialect, core_scalar
 from ..parsing.yaml_nodes import YamlError
-from ..sources import Sources
+from ..sources import Sources, locate
 from .output import say
 
 
@@ -25,20 +25,25 @@ class Inputs:
         repo: str | None = None,
         ref: str | None = None,
         agents: Sequence[str] = (),
+        *,
         config: dict[str, Any] | None = None,
+        home: Path = Path(),  # where mkdocs.yml is, and what relative paths in it start from
     ) -> None:
-        path = find_config(Path.cwd()) if not repo and config is None else None
+        self._home = home
+        path = find_config(home.resolve()) if not repo and config is None else None
         self.config: dict[str, Any] = read_config(path) if path else config or {}
-        settings = plugin_settings(self.config) or Settings(sources=(_source(repo or "."),))
+        settings = plugin_settings(self.config) or Settings(sources=(_source(repo or str(home.resolve())),))
         if agents:
             chosen = tuple(agent_named(name).id for name in agents)
             setups = {name: setup for name, setup in settings.setups.items() if setup.agent in chosen}
             settings = replace(settings, agents=chosen, setups=setups)
         self.settings = settings.at(ref) if ref else settings
 
-    def sources(self, home: Path = Path(), *outputs: Path) -> Sources:
-        site = [Path(str(self.config.get("site_dir") or "site"))] if self.config else []
-        return Sources(self.settings, home.resolve(), needed, [path.resolve() for path in (*site, *outputs)])
+    def sources(self, home: Path | None = None, *outputs: Path) -> Sources:
+        """`outputs` are the folders that the command writes."""
+        site = [self._home / str(self.config.get("site_dir") or "site")] if self.config else []
+        written = [path.resolve() for path in (*site, *outputs)]
+        return Sources(self.settings, (home or self._home).resolve(), needed, written)
 
     def catalog(self, options: Sequence[str]) -> Catalog:
         values = agent_options(options)
@@ -63,6 +68,16 @@ class Inputs:
         if not (setup := self.settings.setups.get(name)):
             raise SkillsError(f"There is no setup `{name}` in mkdocs.yml. {suggest(name, self.settings.setups)}")
         self.settings = replace(self.settings, agents=(setup.agent,), setups={name: setup})
+
+
+def project_folder() -> Path:
+    """The nearest folder of this repository, from here upwards, that has a mkdocs.yml, or else its top."""
+    here = Path.cwd().resolve()
+    location, _ = locate(here)
+    parts = layout().split(here.as_posix() + "/")
+    top = Path(parts.above or "/") if parts and not location.is_git else location.top
+    folders = (folder for folder in (here, *here.parents) if folder.is_relative_to(top))
+    return next(filter(find_config, folders), top)
 
 
 def _source(repo: str) -> Source:

@@ -48,6 +48,7 @@ def _move(move: Move) -> dict[str, Any]:
         "before": before and before.status,
         "after": after and after.status,
         **({"shortened": True} if after and after.shortened else {}),
+        **({"uncertain": True} if move.is_uncertain else {}),
     }
 
 

@@ -7,6 +7,7 @@ from click import style
 from ..review import Change, Review, headline
 from ..text import one_line, reveal, series, without_ci_commands
 
+_MOST_FILES = 8
 _COLOURS = {"added": "green", "removed": "red", "+": "green", "-": "red", "@": "cyan"}
 
 
@@ -45,7 +46,10 @@ def _facts(change: Change) -> Iterator[str]:
         marks = {" ": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
         yield "description: " + " ".join(marks[sign].format(words) for sign, words in change.words)
     if change.kind in ("modified", "renamed") and change.files:
-        yield "files: " + series([f"{file.name} {file.phrase}" for file in change.files], 8)
+        yield "files: " + series([f"{file.name} {file.phrase}" for file in change.files], _MOST_FILES)
+        flagged = {flag.path for flag in change.flags if flag.code in ("script", "executable")}  # with their notes
+        noted = [file for file in change.files if file.note and file.change == "modified" and file.path not in flagged]
+        yield from (f"{file.name}: {file.note}" for file in noted[:_MOST_FILES])
     if change.owners and change.kind != "untouched":
         yield f"owners: {', '.join(change.owners)}"
 

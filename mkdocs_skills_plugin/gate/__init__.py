@@ -2,9 +2,10 @@
 
 from .concerns import Concern, can_fail_gate, skill_concerns, skill_finding, source_concerns, verdict_concerns
 from .results import Breach, Result, breaches, breaches_in, catalog_results, judge
-from .words import REVIEW_WORDS, gate_words
+from .words import FLAGS, REVIEW_WORDS, gate_words
 
 __all__ = [
+    "FLAGS",
     "REVIEW_WORDS",
     "Breach",
     "Concern",

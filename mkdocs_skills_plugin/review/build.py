@@ -11,7 +11,7 @@ from ..config import Settings
 from ..parsing.document import Documents
 from ..sources import Snapshot
 from .changes import SourceReview
-from .model import Kind, Review
+from .model import Change, Kind, Review
 from .moves import losers
 from .setups import AllSources, reviewable_setups
 from .side import Side
@@ -40,14 +40,14 @@ def build_review(
         for snapshots in (olds, news)
     )
     more_losers = losers(head) - losers(base)
-    sides = [(Side(base, old), Side(head, new)) for old, new in zip(base.scans, head.scans, strict=True)]
-    changes = [
-        change
-        for old, new in sides
-        for change in SourceReview(
-            base=old, head=new, words=words, more_losers=more_losers, publish_files=settings.publish_files
-        ).changes()
-    ]
+    changes: list[Change] = []
+    unread: list[str] = []
+    for old, new in zip(base.scans, head.scans, strict=True):
+        source = SourceReview(
+            base=Side(base, old), head=Side(head, new), settings=settings, words=words, more_losers=more_losers
+        )
+        changes += source.changes()
+        unread += [notice for notice in new.notices if notice not in old.notices]
     changes.sort(key=lambda change: (get_args(Kind).index(change.kind), change.subject.path))
     return Review(
         base=olds[0].ref,
@@ -57,6 +57,7 @@ def build_review(
         announcements=announcement_changes(base, head, own),
         sizes=size_changes(base, head, own),
         unreviewed=unreviewed_files(olds[0], news[0], (path for change in changes for path in change.paths)),
-        unread=[one for old, new in sides for one in new.scan.notices if one not in old.scan.notices],
+        unread=unread,
         skipped_setups=skipped,
+        expects_owners="unowned" in words or bool(olds[0].repository.file(base.scans[0].owners.file)),
     )

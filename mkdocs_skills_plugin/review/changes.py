@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from ..config import Settings
 from ..gate import Concern, judge
 from ..rules import Rule, Severity
+from ..skills.skill import Skill
 from ..text import code_span
+from .accepts import with_own_accepts
 from .diffs import FileChange, file_changes
 from .finder import SubjectFinder
 from .flags import Comparison, flags_for
-from .mentions import mentioned_files
+from .mentions import Mention, mentions
 from .model import Change, Kind
 from .moves import Move, moves, starts_to_load
-from .pairing import pairs
+from .pairing import Pair, pairs
 from .problems import problems
 from .side import Side
 from .subject import INSTALLABLE, Subject
@@ -24,25 +28,45 @@ from .text_diffs import word_diff
 class SourceReview:
     base: Side
     head: Side
+    settings: Settings
     words: frozenset[str]
     more_losers: Counter[Hashable]
-    publish_files: bool
+
+    def changes(self) -> Iterator[Change]:
+        for (before, after), files in zip(self._pairs, file_changes(self._pairs), strict=True):
+            if after and after.skill:
+                after = replace(after, skill=self._with_own_accepts[after.skill])
+            if change := self._change(before, after, files):
+                yield change
 
     @property
-    def _is_held(self) -> bool:
+    def _is_elsewhere(self) -> bool:
         """It is in another repository, so only its verdicts can change."""
         return self.base.scan.snapshot is self.head.scan.snapshot
 
-    def changes(self) -> Iterator[Change]:
-        if self._is_held:
-            old, new = (SubjectFinder(side, ()).skills() for side in (self.base, self.head))
-        else:
-            mentioned = mentioned_files(self.base) | mentioned_files(self.head)
-            old, new = (SubjectFinder(side, mentioned).all() for side in (self.base, self.head))
-        paired = pairs(old, new)
-        for (before, after), files in zip(paired, file_changes(paired), strict=True):
-            if change := self._change(before, after, files):
-                yield change
+    @cached_property
+    def _mentions(self) -> dict[str, list[Mention]]:
+        """By path. Those of both sides, so that both divide their files alike."""
+        found: dict[str, list[Mention]] = {}
+        for mention in () if self._is_elsewhere else (*mentions(self.base), *mentions(self.head)):
+            found.setdefault(mention.path, []).append(mention)
+        return found
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        old, new = SubjectFinder(self.base, self._mentions), SubjectFinder(self.head, self._mentions)
+        return pairs(old.skills(), new.skills()) if self._is_elsewhere else pairs(old.all(), new.all())
+
+    @cached_property
+    def _with_own_accepts(self) -> dict[Skill, Skill]:
+        """For each skill at the head."""
+        return {
+            after.skill: with_own_accepts(
+                after.skill, before.skill if before else None, self.base, self.settings.overrides
+            )
+            for before, after in self._pairs
+            if after and after.skill
+        }
 
     def _change(self, before: Subject | None, after: Subject | None, files: list[FileChange]) -> Change | None:
         subject, kind = after or before, _kind(before, after, files)
@@ -62,7 +86,7 @@ class SourceReview:
                 is_edited=kind != "untouched",
                 is_newly_loaded=is_newly_loaded,
             )
-            flags = list(flags_for(comparison, self.publish_files))
+            flags = list(flags_for(comparison, self._who_may_accept(subject), self.settings.publish_files))
             wrong = list(problems(self.base, self.head, before, subject, moved))
             added = [_added(subject, is_newly_loaded)] if not comparison.known and subject.kind in INSTALLABLE else []
         shown = [one for one in wrong if self._is_worth_showing(one)]
@@ -83,13 +107,21 @@ class SourceReview:
             words=word_diff(before.description, subject.description) if before and is_reworded else [],
             owners=self.base.scan.owners.of(subject.main_file),
             results=list(judge([*wrong, *flags, *added], self.words, self.head.scan, subject.name, subject.path)),
-            is_elsewhere=self._is_held,
+            is_elsewhere=self._is_elsewhere,
         )
+
+    def _who_may_accept(self, subject: Subject) -> list[Skill]:
+        """A skill answers for itself. The skills that mention a file answer for it together, unless more than skills do."""
+        if subject.kind != "file":
+            return [subject.skill] if subject.skill else []
+        skills = [mention.skill for mention in self._mentions.get(subject.path, ())]
+        if None in skills:
+            return []
+        return [self._with_own_accepts.get(skill, skill) for skill in skills if skill]
 
     def _starts_to_load(self, before: Subject, after: Subject, moved: list[Move]) -> bool:
         if after.kind == "plugin":
-            was_listed, is_listed = (any(plugin.marketplace for plugin in one.plugins) for one in (before, after))
-            return is_listed and not was_listed
+            return after.is_in_a_marketplace and not before.is_in_a_marketplace
         return starts_to_load(self.head.catalog, moved)
 
     def _is_worth_showing(self, problem: Concern) -> bool:
@@ -108,11 +140,10 @@ def _kind(before: Subject | None, after: Subject | None, files: list[FileChange]
 
 def _added(subject: Subject, is_newly_loaded: bool) -> Concern:
     name = code_span(subject.name)
+    message = f"No agent loaded {name} before. Now one does." if is_newly_loaded else f"A new {subject.kind}, {name}."
     return Concern(
         code="added",
-        message=f"No agent loaded {name} before. Now one does."
-        if is_newly_loaded
-        else f"A new {subject.kind}, {name}.",
+        message=message,
         path=subject.main_file,
         severity=Severity.NOTE,
         words=("added",),

@@ -10,9 +10,9 @@ from ..text import decode, is_binary, series
 from ..tree import Mode
 from .git_diff import Difference, git_diff
 from .pairing import Pair
-from .subject import File, Subject
+from .subject import Subject, SubjectFile
 
-Files = dict[str, File]
+Files = dict[str, SubjectFile]
 _LINE_ENDS = {"CRLF": rb"\r\n", "LF": rb"(?<!\r)\n", "CR": rb"\r(?!\n)"}
 
 
@@ -66,7 +66,7 @@ def _differing(old: Files, new: Files) -> tuple[Files, Files]:
     return {name: old[name] for name in old if name not in same}, {name: new[name] for name in new if name not in same}
 
 
-def _is_same(old: File, new: File) -> bool:
+def _is_same(old: SubjectFile, new: SubjectFile) -> bool:
     return old.node.mode == new.node.mode and old.has_content_of(new)
 
 
@@ -80,13 +80,13 @@ def _texts(files: Files) -> dict[str, str]:
     }
 
 
-def _why_no_diff(name: str, file: File) -> str:
+def _why_no_diff(name: str, file: SubjectFile) -> str:
     if file.node.mode == Mode.SUBMODULE:
         return f"A submodule{f', at commit {file.node.id[:7]}' if file.node.id else ''}."
     if file.node.mode == Mode.LINK:
         return "A link that leads nowhere, or out of the repository."
     if not file.is_checked:
-        return "Listed only, as no agent is pointed at it."
+        return "Listed only, as it was not found to be run, or read as instructions."
     if not file.is_readable or len(data := file.read()) > file.tree.limits.page_size:
         return "Too large to show."
     return "A binary file." if is_binary(name, data) else ""
@@ -120,7 +120,7 @@ def _change(subject: Subject, difference: Difference, old: Files, new: Files) ->
     )
 
 
-def _invisible_changes(old: File, new: File, is_text: bool, has_diff: bool) -> Iterator[str]:
+def _invisible_changes(old: SubjectFile, new: SubjectFile, is_text: bool, has_diff: bool) -> Iterator[str]:
     """Those that a diff of the text does not show."""
     if {old.node.mode, new.node.mode} == {Mode.FILE, Mode.EXECUTABLE}:
         yield "It became executable." if new.node.mode == Mode.EXECUTABLE else "It is no longer executable."

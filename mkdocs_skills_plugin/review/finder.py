@@ -1,6 +1,7 @@
-"""Shares out the files of one side among its subjects."""
+"""Divides the files of one side among its subjects."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from ..limits import OverLimit
@@ -10,8 +11,9 @@ from ..skills.plugins import Plugin
 from ..skills.skill import Skill
 from ..text import series
 from ..tree import ancestors, basename, is_within, join
+from .mentions import Mention
 from .side import Side
-from .subject import File, Link, Subject, SubjectKind
+from .subject import Subject, SubjectFile, SubjectKind, Symlink
 from .submodules import submodules_with_skills
 
 _FOR_PEOPLE = ("readme", "changelog", "contributing", "license")
@@ -19,9 +21,8 @@ _RUN_FROM = ("bin", "hooks")  # in a plugin
 
 
 class SubjectFinder:
-    def __init__(self, side: Side, mentioned: Collection[str]) -> None:
-        """`mentioned` holds the files that either side links to or runs, so that both sides share out alike."""
-        self._side, self._tree, self._mentioned = side, side.tree, mentioned
+    def __init__(self, side: Side, mentions: Mapping[str, list[Mention]]) -> None:
+        self._side, self._tree, self._mentions = side, side.tree, mentions
         self._taken: set[str] = set()
 
     def skills(self) -> list[Subject]:
@@ -52,7 +53,7 @@ class SubjectFinder:
             name=skill.name,
             path=skill.path,
             main_file=skill.path,
-            files=files | {basename(lookalike.entrance): File(tree, skill.path)},
+            files=files | {basename(lookalike.entrance): SubjectFile(tree, skill.path)},
             links=self._links(folder, [*skill.routes, *paths]),
             skill=skill,
         )
@@ -85,12 +86,9 @@ class SubjectFinder:
         for claim in dict.fromkeys(claim for plugin in plugins for claim in plugin.claims()):
             for path in tree.walk(claim):
                 name, file = _inside(path, folder), self._file(path)
-                if (
-                    name not in files
-                    and file.path not in self._taken
-                    and any(one.folder == folder for one in holding(path))
-                ):
-                    files[name] = file._replace(is_checked=path in self._mentioned or _is_for_agents(name, folder))
+                is_free = name not in files and file.path not in self._taken
+                if is_free and any(one.folder == folder for one in holding(path)):
+                    files[name] = file._replace(is_checked=self._is_used(path) or _is_for_agents(name, folder))
         return Subject(
             kind="plugin",
             name=series(list(dict.fromkeys(plugin.name for plugin in plugins)), 3),
@@ -102,9 +100,13 @@ class SubjectFinder:
         )
 
     def _other_files(self) -> Iterator[Subject]:
-        for path in sorted({*self._mentioned, *self._side.concerns} - self._taken):
+        for path in sorted({*self._mentions, *self._side.concerns} - self._taken):
             if self._tree.file(path) or self._tree.is_link(path):
-                yield self._single("file", path)
+                file = self._file(path)._replace(is_checked=self._is_used(path) or path in self._side.concerns)
+                yield replace(self._single("file", path), files={basename(path): file})
+
+    def _is_used(self, path: str) -> bool:
+        return any(mention.is_checked for mention in self._mentions.get(path, ()))
 
     def _single(self, kind: SubjectKind, path: str, name: str = "", plugins: Iterable[Plugin] = ()) -> Subject:
         return Subject(
@@ -117,16 +119,16 @@ class SubjectFinder:
             plugins=tuple(plugins),
         )
 
-    def _file(self, path: str) -> File:
-        return File(self._tree, self._tree.resolve(path) or self._tree.own_path(path))
+    def _file(self, path: str) -> SubjectFile:
+        return SubjectFile.at(self._tree, path)
 
-    def _links(self, folder: str, ways: Iterable[str]) -> dict[str, Link]:
+    def _links(self, folder: str, ways: Iterable[str]) -> dict[str, Symlink]:
         """Those in a folder, unless it is the root, and those that some paths pass through."""
         tree = self._tree
         steps = {step for way in ways if tree.resolve(way) != way for step in ancestors(way)}
         paths = {tree.own_path(step) for step in steps if tree.is_link(step)}
         paths.update(self._links_under.get(folder, ()) if folder else ())
-        return {_inside(path, folder): Link(path, tree.link_target(path)) for path in sorted(paths)}
+        return {_inside(path, folder): Symlink(path, tree.link_target(path)) for path in sorted(paths)}
 
     @cached_property
     def _links_under(self) -> dict[str, list[str]]:

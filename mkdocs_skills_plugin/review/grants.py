@@ -8,10 +8,21 @@ from typing import NamedTuple
 from ..agents.agent import SettingsFile
 from ..parsing.data_files import Syntax, mapping, read_data
 from ..tree import Tree
+from .commands import approved_commands
 
 _ORDERED = ("args", "command", "notify")  # lists that are one command line
 _MOST_KEYS = 8
-_MAY_RESTRICT = re.compile(r"deny|\bask\b|disable|exclude|sandbox|approval", re.I)
+_RULES = ("permission", "sandbox", "approval")  # how the keys start that say what is permitted
+_RESTRICTING_RULE = re.compile(r"ask|den(y|ied)\w*|disable\w+Mode|enabled|failIfUnavailable|exclude_\w+|allow\w+Only")
+_ALLOWING_RULE = re.compile(r"(allow|autoAllow|enableWeaker)\w+|network_access")
+_RESTRICTING_KEYS = ("disabled", "disabled_tools", "disableAllHooks", "exclude", "excluded", "excludeTools", "sandbox")
+# The values of a rule, the strictest first.
+_STRICT_MODES = ("deny", "plan", "read-only", "untrusted", "dontAsk", "ask", "default")
+_MODES = (
+    *_STRICT_MODES,
+    *("on-request", "workspace-write", "acceptEdits", "on-failure", "auto"),
+    *("allow", "never", "bypassPermissions", "danger-full-access"),
+)
 
 
 class Grant(NamedTuple):
@@ -22,22 +33,40 @@ class Grant(NamedTuple):
         return f"{'.'.join(self.keys)}: {self.value}"
 
     @property
-    def is_rule(self) -> bool:
-        """It says what is permitted, so a path in it is not run."""
-        return any(key.startswith(("permission", "sandbox")) for key in self.keys)
+    def command(self) -> str:
+        """The text in which it may name a file to run."""
+        if not self._is_rule:
+            return self.value.replace("\\n", " ").replace('\\"', '"').replace("\\\\", "\\")
+        return "" if self.restricts else approved_commands(self.value)
 
     @property
-    def surely_restricts(self) -> bool:
-        """So adding it gives no reach."""
-        if self.is_rule:
-            return self.keys[-1] in ("deny", "ask") or self.value in ('"deny"', '"ask"')
-        return self.value == "false" and self.keys[0].startswith("enable")
+    def restricts(self) -> bool:
+        """So adding it gives no reach, and dropping it may."""
+        if self._mode:
+            return self._mode in _STRICT_MODES
+        key, is_off = self.keys[-1], self.value == "false"
+        if self._is_rule:
+            return not is_off if _RESTRICTING_RULE.fullmatch(key) else is_off and bool(_ALLOWING_RULE.fullmatch(key))
+        return not is_off if key in _RESTRICTING_KEYS else is_off
+
+    def is_stricter_than(self, other: "Grant") -> bool:
+        if self.keys != other.keys or not self._mode or not other._mode:
+            return False
+        return _MODES.index(self._mode) < _MODES.index(other._mode)
 
     @property
-    def may_restrict(self) -> bool:
-        """So dropping it may give reach."""
-        is_off = self.value == "false" and not self.keys[0].startswith("enable")
-        return is_off or self.surely_restricts or bool(_MAY_RESTRICT.search(" ".join(self.keys)))
+    def _is_rule(self) -> bool:
+        return self.keys[0].startswith(_RULES) or "permission" in self.keys
+
+    @property
+    def _mode(self) -> str | None:
+        word = self.value.strip('"')
+        return word if self._is_rule and word in _MODES else None
+
+
+def is_reach_as_a_whole(declared: Sequence[SettingsFile]) -> bool:
+    """Code, a prompt or a list of rules, which has no keys to compare."""
+    return any("*" in file.reach for file in declared)
 
 
 def grants_in(tree: Tree, path: str, declared: Sequence[SettingsFile]) -> list[Grant] | None:
@@ -51,8 +80,12 @@ def grants_in(tree: Tree, path: str, declared: Sequence[SettingsFile]) -> list[G
             value: object = values
             for key in keys:
                 value = mapping(value).get(key)
-            grants += flattened(keys, value)
+            grants += (grant for grant in flattened(keys, value) if not _only_shapes_the_listing(grant, file))
     return list(dict.fromkeys(grants))
+
+
+def _only_shapes_the_listing(grant: Grant, file: SettingsFile) -> bool:
+    return grant.keys[0] == "env" and ".".join(grant.keys) in file.modelled
 
 
 def flattened(keys: tuple[str, ...], value: object) -> Iterator[Grant]:
@@ -60,5 +93,14 @@ def flattened(keys: tuple[str, ...], value: object) -> Iterator[Grant]:
         for key, inner in value.items():
             yield from flattened((*keys, key), inner)
     elif value is not None:
-        items = value if isinstance(value, list) and keys[-1] not in _ORDERED else [value]
+        items = _one_hook_each(value) if isinstance(value, list) and keys[-1] not in _ORDERED else [value]
         yield from (Grant(keys, json.dumps(item, ensure_ascii=False, sort_keys=True, default=str)) for item in items)
+
+
+def _one_hook_each(items: list[object]) -> Iterator[object]:
+    """A group of hooks is split, so that it is not new when it loses one."""
+    for item in items:
+        if isinstance(item, dict) and isinstance(hooks := item.get("hooks"), list):
+            yield from (item | {"hooks": [hook]} for hook in hooks)
+        else:
+            yield item

@@ -1,16 +1,17 @@
 """What matters most about a change, in a few sentences. Names stand between backticks."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
+from ..gate import FLAGS
 from ..text import code_span, count, series
-from .flags import BRINGS
 from .model import Change, Review
 from .moves import Move
 from .subject import SubjectKind
 
 _NAMED = 10
-_ALL_CLEAR = "No skill changed, nor any command, plugin or agent's settings, nor a file that those link to or run."
+_ALL_CLEAR = "No skill changed, nor any command, plugin or settings file that a review covers."
 
 
 def headline(review: Review) -> list[str]:
@@ -35,7 +36,16 @@ def _not_reviewed(paths: list[str], most: int) -> list[str]:
 
 
 def _names(changes: list[Change], most: int) -> str:
-    return series([code_span(change.subject.name, 64) for change in changes], most)
+    return series(list(_labels(changes).values()), most)
+
+
+def _labels(changes: list[Change]) -> dict[Change, str]:
+    """Namesakes go by their places."""
+    uses = Counter(change.subject.name for change in changes)
+    return {
+        one: code_span(one.subject.name, 64) if uses[one.subject.name] == 1 else code_span(one.subject.place, 100)
+        for one in changes
+    }
 
 
 def _losses(review: Review) -> Iterator[str]:
@@ -84,7 +94,8 @@ def _edits(review: Review) -> list[str]:
 def _which(changes: list[Change]) -> str:
     if len(changes) > 3:
         return ""
-    return f" ({series([_renaming(one) if one.kind == 'renamed' else _names([one], 1) for one in changes])})"
+    labels = [_renaming(one) if one.kind == "renamed" else label for one, label in _labels(changes).items()]
+    return f" ({series(labels)})"
 
 
 def _renaming(change: Change) -> str:
@@ -92,7 +103,7 @@ def _renaming(change: Change) -> str:
     old, new = change.before, change.subject
     if old.name != new.name:
         return f"{code_span(old.name, 64)} to {code_span(new.name, 64)}"
-    was, now = (code_span(one.skill.place if one.skill else one.path, 100) for one in (old, new))
+    was, now = (code_span(one.place, 100) for one in (old, new))
     return f"{code_span(new.name, 64)}, from {was} to {now}"
 
 
@@ -114,9 +125,9 @@ def _reach(review: Review) -> list[str]:
     flagged = {
         change: codes
         for change in review.changes
-        if (codes := [flag.code for flag in change.flags if flag.code in BRINGS and not flag.accepted])
+        if (codes := [flag.code for flag in change.flags if flag.code in FLAGS and not flag.accepted])
     }
     found = {code for codes in flagged.values() for code in codes}
-    kinds = list(dict.fromkeys(what for code, what in BRINGS.items() if code in found))
-    named_once = list({change.subject.name: change for change in flagged}.values())
+    kinds = list(dict.fromkeys(what for code, what in FLAGS.items() if code in found))
+    named_once = list({change.subject.name: change for change in flagged}.values())  # copies of a skill change together
     return [f"New in {_names(named_once, 3)}: {series(kinds)}."] if flagged else []

@@ -1,53 +1,92 @@
-"""The files that a skill links to, and those that a hook, a server or an inline command names."""
+"""The files that a skill links to, and those that a skill, a plugin or an agent's settings run."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from ..parsing.document import Document, Documents
 from ..skills.skill import Skill
-from ..tree import Tree, ancestors, parent, tidy
-from .grants import grants_in
+from ..text import MARKDOWN, decode
+from ..tree import Mode, Tree, ancestors, is_within, parent, tidy
+from .commands import approved_commands, first_words, named_files, told_to_run
+from .grants import grants_in, is_reach_as_a_whole
 from .side import Side
+from .subject import SubjectFile
 
-_VARIABLE = r"""(?:\$\{\w+\}|\$\w+|\{baseDir\})\\?["']?/"""  # stands for the skill's, plugin's or project's folder
-_PATH = re.compile(r"[\w.@+/-]+")
-_UNDER_VARIABLE = re.compile(rf"{_VARIABLE}({_PATH.pattern})")
+_REFERENCE = re.compile(r"(?<![\w`])@([\w./-]*\w)")  # as in `@docs/style.md`, which an agent replaces with the file
+_SHELL_SCRIPT = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
 
 
-def mentioned_files(side: Side) -> set[str]:
-    """By the paths under which they are named, which may pass through links."""
+class Mention(NamedTuple):
+    path: str  # as it is named, which may pass through links
+    skill: Skill | None  # None for a plugin or a settings file
+    is_checked: bool = True  # false for ordinary source, to which a change is only listed
+
+
+def mentions(side: Side) -> Iterator[Mention]:
     tree = side.tree
-    found = {path for skill in side.skills for path in _by_skill(tree, skill)}
+    for skill in side.skills:
+        for name, document in skill.documents.items():
+            folders = skill.link_folders(name)
+            yield from _linked(tree, skill, document, folders)
+            yield from (Mention(path, skill) for path in _run_by(tree, document, folders[0]))
     for plugin in side.plugins:
-        commands = [component.command for component in plugin.components]
-        found.update(_existing(tree, _paths_in(commands), [] if plugin.folder is None else [plugin.folder]))
-    for path, declared in side.settings.items():
-        values = [grant.value for grant in grants_in(tree, path, declared) or () if not grant.is_rule]
-        found.update(_existing(tree, _paths_in(values), ancestors(parent(path))))
-    return found
+        if plugin.folder is not None:
+            commands = "\n".join(component.command for component in plugin.components)
+            yield from (Mention(path, None) for path in named_files(tree, commands, ancestors(plugin.folder)))
+    for settings in side.settings:
+        yield from (Mention(path, None) for path in _run_by_settings(side, settings))
 
 
-def _by_skill(tree: Tree, skill: Skill) -> Iterator[str]:
-    tops = [*(plugin.folder for plugin in skill.plugins if plugin.folder), ""]
-    for name, document in skill.documents.items():
-        folders = skill.link_folders(name)
-        links = [unquote(re.split("[?#]", link.text)[0], errors="surrogateescape") for link in document.outline.links]
-        yield from _existing(tree, links, folders)
-        commands = [document.value("hooks"), *(command.text for command in document.outline.commands)]
-        paths = [*_paths_in(commands), *(path.rstrip(".") for path in _UNDER_VARIABLE.findall(document.text))]
-        yield from _existing(tree, paths, [*folders, *tops])
+def _linked(tree: Tree, skill: Skill, document: Document, folders: Sequence[str]) -> Iterator[Mention]:
+    links = [unquote(re.split("[?#]", link.text)[0], errors="surrogateescape") for link in document.outline.links]
+    for target in _existing(tree, filter(None, links), folders):
+        if tree.file(target):
+            yield Mention(target, skill)
+        elif not is_within(skill.path, tree.resolve(target) or ""):  # a folder above a skill may be the whole project
+            yield from (Mention(path, skill, _is_prose_or_program(tree, path)) for path in tree.walk(target))
+    for path in filter(tree.file, _existing(tree, _REFERENCE.findall(document.text), [*folders, ""])):
+        yield Mention(path, skill, _is_prose_or_program(tree, path))
 
 
-def _paths_in(commands: Iterable[str]) -> list[str]:
-    words = (word for command in commands for word in _PATH.findall(re.sub(_VARIABLE, " ", command)))
-    return [word for word in words if not word.startswith("/")]
+def _run_by(tree: Tree, document: Document, folder: str) -> Iterator[str]:
+    commands = [
+        document.value("hooks"),
+        approved_commands(document.value("allowed-tools")),
+        *(command.text for command in document.outline.commands),
+        told_to_run(document.text),
+    ]
+    yield from named_files(tree, "\n".join(commands), ancestors(folder))
+    for path in named_files(tree, first_words(document.text), ancestors(folder)):
+        if _is_program(tree, path):
+            yield path
 
 
-def _existing(tree: Tree, paths: Iterable[str], folders: Iterable[str]) -> Iterator[str]:
-    """Each from the first of the folders in which it is a file."""
-    starts = list(folders)
+def _run_by_settings(side: Side, path: str) -> Iterator[str]:
+    tree, declared = side.tree, side.settings[path]
+    if not is_reach_as_a_whole(declared):
+        commands = "\n".join(grant.command for grant in grants_in(tree, path, declared) or ())
+    elif path.lower().endswith(MARKDOWN):
+        return _run_by(tree, Documents().read(tree, path), parent(path))
+    else:
+        commands = decode(SubjectFile.at(tree, path).read())
+    return named_files(tree, commands, ancestors(parent(path)))
+
+
+def _is_program(tree: Tree, path: str) -> bool:
+    node = tree.file(path)
+    return path.lower().endswith(_SHELL_SCRIPT) or bool(node and node.mode == Mode.EXECUTABLE)
+
+
+def _is_prose_or_program(tree: Tree, path: str) -> bool:
+    return path.lower().endswith((*MARKDOWN, ".txt")) or _is_program(tree, path)
+
+
+def _existing(tree: Tree, paths: Iterable[str], folders: Sequence[str]) -> Iterator[str]:
+    """Each from the first of the folders in which it is there."""
     for path in dict.fromkeys(paths):
-        ways = (tidy(posixpath.join(folder, path)).lstrip("/") for folder in starts)
-        if way := next(filter(tree.file, ways), None):
+        ways = (tidy(posixpath.join(folder, path)).lstrip("/") for folder in folders)
+        if way := next(filter(tree.resolve, ways), None):
             yield way

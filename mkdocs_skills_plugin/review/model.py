@@ -91,6 +91,7 @@ class Review:
     unreviewed: Unreviewed
     unread: list[str]  # a sentence for each new place where skills could be, and which was not read
     skipped_setups: list[str]  # a sentence for each
+    expects_owners: bool  # the base has a CODEOWNERS, or `unowned` is gated
 
     @property
     def is_empty(self) -> bool:
@@ -138,10 +139,13 @@ class Review:
     def ownership(self) -> str:
         """One sentence for many skills without an owner, whose own flags would bury the others."""
         unowned = [one for one in self.changes if not one.owners and any(flag.code == "unowned" for flag in one.flags)]
-        if len(unowned) <= _MANY:
+        if len(unowned) <= _MANY or not self.expects_owners:
             return ""
         owners, folder = unowned[0].scan.owners, commonpath([change.subject.path for change in unowned])
         return f"{len(unowned):,} of these have no owner in the base. Add `{owners.line_for(folder)}` to {owners.file}."
 
     def flags_of(self, change: Change) -> list[Concern]:
-        return [flag for flag in change.flags if flag.code != "unowned" or change.owners or not self.ownership]
+        """Those to show beside it."""
+        if change.owners or (self.expects_owners and not self.ownership):
+            return change.flags
+        return [flag for flag in change.flags if flag.code != "unowned"]

@@ -55,14 +55,19 @@ class Side:
         return found
 
     def _paths_of(self, file: SettingsFile) -> Iterator[str]:
-        """Its last name may hold a `*`. `exclude` takes out only those below the root."""
-        tree = self.tree
-        for working_folder in dict.fromkeys(map(parent, tree.named([file.path.split("/")[0]]))):
-            folder = join(working_folder, parent(file.path))
-            paths = (join(folder, name) for name in tree.names(folder) if fnmatchcase(name, basename(file.path)))
-            for path in paths:
-                if not tree.is_folder(path) and not (working_folder and self.scan.is_excluded(path)):
+        """`exclude` takes out only those below the root."""
+        for working_folder in dict.fromkeys(map(parent, self.tree.named([file.path.split("/")[0]]))):
+            for path in self._matching(join(working_folder, file.path)):
+                if not self.tree.is_folder(path) and not (working_folder and self.scan.is_excluded(path)):
                     yield path
+
+    def _matching(self, pattern: str) -> Iterator[str]:
+        """A `*` in its last name also stands for folders."""
+        folder, name = parent(pattern), basename(pattern)
+        if "*" in name:
+            yield from (path for path in self.tree.walk(folder) if fnmatchcase(basename(path), name))
+        elif name in self.tree.names(folder):
+            yield pattern
 
     @cached_property
     def concerns(self) -> dict[str, list[Concern]]:

@@ -13,13 +13,18 @@ SubjectKind = Literal["skill", "command", "plugin", "marketplace", "settings", "
 INSTALLABLE = ("skill", "command", "plugin")  # the kinds that have a name of their own, wherever they lie
 
 
-class File(NamedTuple):
+class SubjectFile(NamedTuple):
     """A submodule, or a link that leads nowhere, counts as a file that cannot be read."""
 
     tree: Tree
     path: str  # the real one
-    is_checked: bool = True  # false: no agent is pointed at it, so a change to it is only listed
+    is_checked: bool = True  # false: it is ordinary source, so a change to it is only listed
     is_left_out: bool = False  # by a limit on its skill
+
+    @classmethod
+    def at(cls, tree: Tree, path: str) -> "SubjectFile":
+        """The path may pass through links."""
+        return cls(tree, tree.resolve(path) or tree.own_path(path))
 
     @property
     def node(self) -> Node:
@@ -33,7 +38,7 @@ class File(NamedTuple):
     def read(self) -> bytes:
         return self.tree.read(self.path) if self.is_readable else b""
 
-    def has_content_of(self, other: "File") -> bool:
+    def has_content_of(self, other: "SubjectFile") -> bool:
         if self.node.id and other.node.id:
             return self.node.id == other.node.id
         if self.node.mode == other.node.mode == Mode.LINK:
@@ -41,7 +46,7 @@ class File(NamedTuple):
         return self.is_readable and other.is_readable and self.read() == other.read()
 
 
-class Link(NamedTuple):
+class Symlink(NamedTuple):
     path: str
     target: str  # as written
 
@@ -52,8 +57,8 @@ class Subject:
     name: str
     path: str  # of its file, or a plugin's folder
     main_file: str  # which stands for it where a line is needed, and decides its owners
-    files: dict[str, File]  # by their names in it
-    links: dict[str, Link] = field(default_factory=dict)  # the symbolic links in it, and on the way to it
+    files: dict[str, SubjectFile]  # by their names in it
+    links: dict[str, Symlink] = field(default_factory=dict)  # the symbolic links in it, and on the way to it
     skill: Skill | None = None
     plugins: tuple[Plugin, ...] = ()  # those whose hooks, servers and subagents it answers for
 
@@ -62,10 +67,18 @@ class Subject:
         return {"settings": "settings file", "file": "linked file"}.get(self.kind, self.kind)
 
     @property
+    def place(self) -> str:
+        return self.skill.place if self.skill else self.path
+
+    @property
     def description(self) -> str:
         if self.kind == "plugin":
             return self.plugins[0].value("description")
         return self.skill.description if self.skill else ""
+
+    @property
+    def is_in_a_marketplace(self) -> bool:
+        return any(plugin.marketplace for plugin in self.plugins)
 
     @property
     def paths(self) -> list[str]:

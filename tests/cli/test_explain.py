@@ -82,3 +82,11 @@ def test_scan_shows_a_manifests_finding_a_dangling_folder_and_what_is_accepted(r
     assert "! `.agents/skills` is a link that leads nowhere" in text
     assert "Accepted: A directive." in text
     assert "warning hidden-text" not in text
+
+
+@pytest.mark.parametrize("save", [commit, write])
+def test_explain_finds_the_top_from_a_skill_s_own_folder(repo, monkeypatch, save):
+    monkeypatch.chdir(save(repo, skills("brew", "pour")) / ".claude/skills/brew")
+
+    for wanted in ("brew", ".", "SKILL.md"):
+        assert BREW in CliRunner().invoke(commands, ["explain", wanted], catch_exceptions=False).output

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from reviews import branch, changes, diff, fired, in_process, marketplace, plugin
+from reviews import branch, changes, diff, fired, in_process, marketplace, plugin, review
 from support import Link, catalog, commit, configure, git, run, skill, skills, write
 
 from mkdocs_skills_plugin.errors import SkillsError
@@ -129,3 +129,28 @@ def test_a_fingerprint_outlives_a_new_line_and_a_new_count(repo):
 
     assert len(set(fingerprints(body))) == 3
     assert fingerprints(body) == fingerprints("More.\n\n" + body)
+
+
+def test_a_flag_s_code_points_to_reach(repo):
+    with pytest.raises(SkillsError, match="Use `reach`"):
+        scan(repo, "script")
+
+
+def test_a_skill_cannot_borrow_an_accept_by_taking_a_name_but_a_new_one_gets_its_own(repo):
+    def commented(folder, name):
+        return {f".claude/skills/{folder}/SKILL.md": skill(name, body=f"<!-- {folder} -->\n")}
+
+    head = commented("a", "b") | commented("b", "b") | commented("new", "b") | commented("awaited", "awaited")
+    branch(accepting(repo, ["b", "awaited"], hidden_text="A linter's."), skills("a", "b"), head)
+
+    found = review(repo, "HEAD", "--base-settings", "--fail-on", "hidden-text")
+
+    assert [one["path"] for one in found["gate"]] == [".claude/skills/new/SKILL.md", ".claude/skills/a/SKILL.md"]
+    assert "modified (`.claude/skills/a` and `.claude/skills/b`)" in found["summary"]
+
+
+def test_without_codeowners_a_review_speaks_of_owners_only_if_they_are_gated(repo):
+    branch(repo, {}, skills("brew"))
+
+    assert "owner" not in diff(repo).stdout
+    assert "No owner" in diff(repo, "--fail-on", "unowned").stdout

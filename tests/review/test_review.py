@@ -17,7 +17,9 @@ def test_a_new_skill_pushes_an_untouched_one_past_the_cap(repo):
     assert f"**{lead}**" in diff(repo, "--format", "markdown").stdout
     found = changes(repo, "--agent", "managed-agents")
     assert {name: one["change"] for name, one in found.items()} == {"aardvark": "added", "skill-63": "untouched"}
-    assert found["skill-63"]["verdicts"] == [{"agent": "managed-agents", "before": "announced", "after": "capped"}]
+    assert found["skill-63"]["verdicts"] == [
+        {"agent": "managed-agents", "before": "announced", "after": "capped", "uncertain": True}
+    ]
     assert (
         "::error file=.claude/skills/skill-63/SKILL.md,line=1,"
         in diff(repo, "--format", "github", "--fail-on", "capped").stdout
@@ -215,7 +217,7 @@ def test_many_skills_without_an_owner_are_one_line_and_a_built_site_is_no_change
     branch(configure(repo), {"README.md": ""}, skills("a", "b", "c", "d"))
     write(repo, {"site/index.html": ""})
 
-    text = diff(repo).stdout
+    text = diff(repo, "--fail-on", "unowned").stdout
 
     assert text.startswith("4 skills added.\n")
     assert text.count("@your-team") == text.count("Add `/.claude/skills @your-team`") == 1
@@ -230,3 +232,9 @@ def test_a_long_comment_is_shortened_and_says_so(repo):
     assert len(comment) < 65_536
     assert "Shortened to fit a comment" in comment
     assert comment.count("<details>") == comment.count("</details>") > 0
+
+
+def test_the_text_says_that_only_line_ends_changed(repo):
+    branch(repo, {BREW: skill("brew")}, {BREW: skill("brew").replace("\n", "\r\n")})
+
+    assert "SKILL.md: Its line ends went from LF to CRLF." in diff(repo).stdout

@@ -35,6 +35,7 @@ AGENT = Agent(
         SettingsFile(".claude/settings.json", KEYS, _REACH, plugin_switch=("enabledPlugins", "*")),
         SettingsFile(".claude/settings.local.json", KEYS, _REACH, plugin_switch=("enabledPlugins", "*")),
         SettingsFile(".mcp.json", reach=("mcpServers",)),
+        SettingsFile(".claude/agents/*.md", reach=("*",)),
     ),
     plugins=PluginSupport(
         (MANIFEST,),

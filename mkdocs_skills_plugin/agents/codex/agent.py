@@ -37,6 +37,8 @@ AGENT = Agent(
     settings=(
         SettingsFile(CONFIG, tuple(KEYS), _REACH, Syntax.TOML, plugin_switch=("plugins", "*", "enabled")),
         SettingsFile(".codex/hooks.json", reach=("hooks",)),
+        SettingsFile(".codex/rules/*.rules", reach=("*",)),
+        SettingsFile(".codex/agents/*.toml", reach=("*",)),
     ),
     plugins=PluginSupport(MANIFESTS, MARKETPLACES, "codex plugin marketplace add", "codex plugin add"),
     larger_budget=larger_budget,

@@ -32,6 +32,9 @@ AGENT = Agent(
         SettingsFile(".github/hooks/*.json", reach=("hooks",)),
         SettingsFile(".github/mcp.json", reach=("mcpServers",)),
         SettingsFile(".github/lsp.json", reach=("lspServers",)),
+        SettingsFile(".vscode/mcp.json", reach=("servers",)),
+        SettingsFile(".github/agents/*.md", reach=("*",)),
+        SettingsFile(".github/prompts/*.prompt.md", reach=("*",)),
     ),
     plugins=PluginSupport(
         tuple(path for path in MANIFESTS if "/" in path),  # many a plugin.json belongs to something else

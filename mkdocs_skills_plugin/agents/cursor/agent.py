@@ -23,6 +23,8 @@ AGENT = Agent(
         SettingsFile(".cursor/hooks.json", reach=("hooks",), syntax=Syntax.LENIENT_JSON),
         SettingsFile(".cursor/mcp.json", reach=("mcpServers",), syntax=Syntax.LENIENT_JSON),
         SettingsFile(".cursor/cli.json", reach=("permissions",), syntax=Syntax.LENIENT_JSON),
+        SettingsFile(".cursor/agents/*.md", reach=("*",)),
+        SettingsFile(".cursor/commands/*.md", reach=("*",)),
     ),
     manual=ManualSwitch("disable-model-invocation: true"),
     signs=(".cursor", ".cursorrules", ".cursorignore", ".cursor-plugin"),

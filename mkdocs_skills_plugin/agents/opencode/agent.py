@@ -7,6 +7,7 @@ from .listing import CONFIGS, OpenCodeOptions, listing
 
 _KEYS = ("permission", "tools", "agent.build.permission", "agent.build.tools", "skills.paths")
 _REACH = ("permission", "tools", "agent", "mcp", "plugin", "command", "formatter", "lsp", "skills.urls")
+_REACH_FOLDERS = ("agent", "agents", "command", "commands", "plugin", "plugins", "tool", "tools")
 
 AGENT = Agent(
     id="opencode",
@@ -22,7 +23,11 @@ AGENT = Agent(
         "Skills from `skills.urls` are left out. Names are sorted as in the en-US locale.",
     ),
     folder_options=("cwd",),
-    settings=tuple(SettingsFile(path, _KEYS, _REACH, Syntax.LENIENT_JSON) for path in CONFIGS),
+    settings=(
+        *(SettingsFile(path, _KEYS, _REACH, Syntax.LENIENT_JSON) for path in CONFIGS),
+        *(SettingsFile(f".opencode/{folder}/*", reach=("*",)) for folder in _REACH_FOLDERS),
+        SettingsFile(".opencode/package.json", reach=("dependencies",)),
+    ),
     signs=(".opencode", *CONFIGS),
     driver=DRIVER,
 )

@@ -1,6 +1,6 @@
 """What a changed subject can do, or hide, that it could not before."""
 
 from .checks import flags_for
-from .flag import BRINGS, Comparison
+from .flag import Comparison
 
-__all__ = ["BRINGS", "Comparison", "flags_for"]
+__all__ = ["Comparison", "flags_for"]

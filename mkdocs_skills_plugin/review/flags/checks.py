@@ -1,9 +1,10 @@
-"""Every check, in order. To add one, write a function, list it here, and give its code a row in `BRINGS`."""
+"""Every check, in order. To add one, write a function, list it here, and give its code a row in the gate's `FLAGS`."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from ...gate import Concern
+from ...skills.skill import Skill
 from ...text import code_span, series
 from . import files, plugins, settings, skills
 from .flag import MOST_OF_A_KIND, Comparison, Flag
@@ -12,12 +13,13 @@ _CHECKS = (
     files.scripts,
     skills.commands,
     skills.allowed_tools,
+    skills.disallowed_tools,
     skills.now_automatic,
     plugins.components,
     plugins.subagent_tools,
     plugins.sources,
     plugins.dependencies,
-    settings.grants,
+    settings.settings,
     files.symlinks,
     files.new_urls,
     files.hidden_text,
@@ -26,7 +28,7 @@ _CHECKS = (
 )
 
 
-def flags_for(comparison: Comparison, publish_files: bool) -> Iterator[Concern]:
+def flags_for(comparison: Comparison, who_may_accept: list[Skill], publish_files: bool) -> Iterator[Concern]:
     subject, seen = comparison.after, Counter[tuple[str, str]]()
     names = {file.path: name for name, file in subject.files.items()}
     for flag in (flag for check in _CHECKS for flag in check(comparison)):
@@ -43,17 +45,19 @@ def flags_for(comparison: Comparison, publish_files: bool) -> Iterator[Concern]:
             path=flag.path,
             line=flag.line,
             words=_words(flag),
-            accepted=_accepted(comparison, flag),
+            accepted=_accepted(flag, who_may_accept),
             key=" ".join([names.get(flag.path, flag.path), *flag.quotes]),
         )
 
 
 def _words(flag: Flag) -> tuple[str, ...]:
     """Hidden text is a finding too, and a warning."""
-    return (*flag.words, *(["warning"] if flag.code == "hidden-text" else [])) if flag.gates else ()
+    if not flag.gates:
+        return ()
+    return (*flag.words, "warning") if flag.code == "hidden-text" else flag.words
 
 
-def _accepted(comparison: Comparison, flag: Flag) -> str | None:
-    """A flag with two words needs both accepted."""
-    skill = comparison.after.skill
-    return skill.accepted(*flag.words) if skill and all(map(skill.accepted, flag.words)) else None
+def _accepted(flag: Flag, skills: list[Skill]) -> str | None:
+    """Each of the skills must accept each of the flag's words."""
+    reasons = [skill.accepted(word) for skill in skills for word in flag.words]
+    return reasons[0] if reasons and all(reasons) else None

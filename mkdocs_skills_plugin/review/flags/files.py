@@ -18,9 +18,9 @@ _SCRIPT = re.compile(
 
 def scripts(comparison: Comparison) -> Iterator[Flag]:
     subject = comparison.after
-    declaring = {
-        path for plugin in subject.plugins for path in plugin.component_files
-    }  # those have checks of their own
+    if subject.kind == "settings":
+        return
+    declaring = {path for plugin in subject.plugins for path in plugin.component_files}  # those have their own checks
     for change in comparison.checked:
         file = subject.files[change.name]
         was_script = bool(_SCRIPT.search(change.previous_name or ""))
@@ -50,6 +50,7 @@ def symlinks(comparison: Comparison) -> Iterator[Flag]:
 
 
 def new_urls(comparison: Comparison) -> Iterator[Flag]:
+    """One in a linked file fails no gate, as a README or a changelog gains them all the time."""
     before, subject = comparison.known, comparison.after
     urls = {change.name: _urls(subject, change.name) for change in comparison.checked}
     known = {url for name in before.files for url in _urls(before, name)} if before and any(urls.values()) else set()
@@ -58,7 +59,8 @@ def new_urls(comparison: Comparison) -> Iterator[Flag]:
             known |= found
             text = decode(subject.files[name].read())
             line = min(line_of(text, url) for url in new[:20])
-            yield Flag("new-url", "Links to somewhere new", subject.files[name].path, line, tuple(new))
+            path, gates = subject.files[name].path, subject.kind != "file"
+            yield Flag("new-url", "Links to somewhere new", path, line, quotes=tuple(new), gates=gates)
 
 
 def _urls(subject: Subject, name: str) -> set[str]:

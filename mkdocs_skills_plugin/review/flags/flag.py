@@ -8,23 +8,6 @@ from ..moves import Move
 from ..side import Side
 from ..subject import Subject
 
-# By a flag's code, the gravest first: what a headline calls it.
-BRINGS = {
-    "hidden-text": "hidden text",
-    "hooks": "commands that run by themselves",
-    "inline-command": "commands that run by themselves",
-    "server": "servers",
-    "settings": "settings that give reach",
-    "plugin-source": "sources of plugins",
-    "executable": "scripts",
-    "script": "scripts",
-    "allowed-tools": "tools approved in advance",
-    "subagent": "subagents",
-    "now-automatic": "use by the model unasked",
-    "symlink": "links",
-    "new-url": "links",
-    "not-reviewed": "content that could not be checked",
-}
 MOST_OF_A_KIND = 50  # flags of one code in one file
 
 

@@ -11,7 +11,7 @@ from ...skills.skill import tools_in
 from ...text import code_span, decode
 from ..grants import flattened
 from ..side import Side
-from ..subject import File, Subject
+from ..subject import Subject, SubjectFile
 from .flag import MOST_OF_A_KIND, Comparison, Flag, line_of
 from .skills import covers
 
@@ -24,7 +24,7 @@ def components(comparison: Comparison) -> Iterator[Flag]:
     names = {(one.kind, one.name) for one in known}
     new = [one for one in _components(comparison.after) if one._replace(file="") not in known]
     for path, group in groupby(new, lambda one: one.file):
-        file = File(tree, tree.resolve(path) or path)
+        file = SubjectFile(tree, tree.resolve(path) or path)
         text = decode(file.read())
         for one in islice(group, MOST_OF_A_KIND):
             line = line_of(text, *one.name.split()[:1], one.command.split('"')[0][:40]) if one.command else 1

@@ -43,6 +43,16 @@ def allowed_tools(comparison: Comparison) -> Iterator[Flag]:
         yield Flag("allowed-tools", "May use more tools without asking", skill.path, line, tuple(wider))
 
 
+def disallowed_tools(comparison: Comparison) -> Iterator[Flag]:
+    skill, denied = comparison.after.skill, _denied(comparison.after)
+    freed = [tool for tool in _denied(comparison.known) if not any(covers(one, tool) for one in denied)]
+    if skill and freed:
+        line = skill.document.line("disallowed-tools")
+        yield Flag(
+            "allowed-tools", "May use tools that `disallowed-tools` kept from it", skill.path, line, tuple(freed)
+        )
+
+
 def now_automatic(comparison: Comparison) -> Iterator[Flag]:
     offered = [
         move.who
@@ -78,15 +88,26 @@ def _tools(subject: Subject | None) -> list[str]:
     return list(dict.fromkeys(tool for field in _readings(subject, "allowed-tools") for tool in tools_in(field)))
 
 
+def _denied(subject: Subject | None) -> list[str]:
+    """A restriction counts only as an agent reads it."""
+    return [tool for field in _agents_readings(subject, "disallowed-tools") for tool in tools_in(field)]
+
+
 def _readings(subject: Subject | None, key: str) -> list[Field]:
-    """A key as its page shows it, and as each agent that obeys it reads it: a crafted fence can make them differ."""
+    """A key as its page shows it, and as agents read it: a crafted fence can make them differ."""
+    shown = subject.skill.document.fields.get(key) if subject and subject.skill else None
+    return [*filter(None, [shown]), *_agents_readings(subject, key)]
+
+
+def _agents_readings(subject: Subject | None, key: str) -> list[Field]:
+    """A key as each agent that obeys it reads it."""
     if not subject or not subject.skill:
         return []
     file = next(file for file in subject.files.values() if file.path == subject.path)
     text = file.read().decode("utf-8-sig", "replace")
     readers = [agent.reach_reader for agent in AGENTS.values() if agent.reach_reader]
     try:
-        theirs = [reader.read(text, file.tree.limits).fields.get(key) for reader in readers]
+        values = [reader.read(text, file.tree.limits).fields.get(key) for reader in readers]
     except OverLimit:
-        theirs = []
-    return [*filter(None, [subject.skill.document.fields.get(key)]), *(Field(value, 1) for value in theirs if value)]
+        return []
+    return [Field(value, 1) for value in values if value]
