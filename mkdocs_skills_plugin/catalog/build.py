@@ -22,7 +22,7 @@ from .accepts import with_unused_accepts
 from .choices import choose_agents, gating_agents, known_to, options_for, require_known
 from .copies import with_copies
 from .model import Catalog, Scan, SetupScan
-from .overrides import curated, unmatched
+from .overrides import curated, dead_ends, unmatched
 from .shipping import scan_shipping
 
 
@@ -46,6 +46,7 @@ def build_catalog(
     warnings = list(unmatched(settings.overrides, skills))
     catalog = Catalog(agents, gating_agents(settings.agents, snapshots), scans, setups, warnings)
     catalog = catalog.with_skills(lambda scan, skill: curated(scan.snapshot.source, skill, settings.overrides))
+    catalog = replace(catalog, warnings=[*warnings, *dead_ends(catalog, settings.overrides)])
     catalog = _with_findings(with_copies(catalog), settings.publish_files)
     return with_unused_accepts(catalog, settings.overrides)
 

@@ -28,10 +28,21 @@ def unmatched(overrides: Sequence[Override], skills: Sequence[tuple[str, Skill]]
                 yield f"In `overrides`, `{key}: {pattern}` names no skill. {near}"
 
 
+def dead_ends(catalog: Catalog, overrides: Sequence[Override]) -> Iterator[str]:
+    """A sentence for each `replaced_by` that names only the skill itself, or skills that are unlisted."""
+    skills = catalog.current()
+    for name in dict.fromkeys(filter(None, (override.replaced_by for override in overrides))):
+        is_known = any(_matches(one.source, one.skill, name) for one in skills)
+        for one in skills:
+            if is_known and one.skill.curation.replaced_by == name and not successor(catalog, *one):
+                yield f"In `overrides`, `replaced_by: {name}` leads {one.source}/{one.skill.name} to no other listed skill."
+
+
 def successor(catalog: Catalog, scan: Scan, skill: Skill) -> Located | None:
     """What `replaced_by` names. A bare name is looked for in the skill's own source first."""
     own, name = Located(scan, skill), skill.curation.replaced_by or ""
-    found = [one for one in catalog.current() if one.key != own.key and _matches(one.source, one.skill, name)]
+    others = (one for one in catalog.current() if one.key != own.key and one.skill.is_offered)
+    found = [one for one in others if _matches(one.source, one.skill, name)]
     return min(found, key=lambda one: (one.source != own.source, precedence(one.skill)), default=None)
 
 

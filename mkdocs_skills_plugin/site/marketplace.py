@@ -68,7 +68,7 @@ def _names(offered: list[Offer]) -> dict[Plugin | Skill, str]:
     wanted: dict[str, str] = {}
     taken = {""}
     for offer in offered:
-        source, name = offer.scan.snapshot.source, slug(offer.item.name)
+        source, name = offer.scan.snapshot.source, slug(offer.item.name) or offer.item.name
         key = ascii((source, offer.folder, offer.item.name))
         wanted[f"{key}{len(wanted)}" if key in wanted else key] = f"{source}-{name}" if name in taken else name
         taken.add(name)

@@ -36,7 +36,7 @@ def offers(scan: Scan) -> Iterator[Offer]:
 def _plugin_offer(scan: Scan, one: PluginScan, skills: list[Skill]) -> Offer:
     plugin, folder = one.plugin, one.plugin.folder
     if folder is None:
-        return Offer(scan, plugin, "", {}, "It is in another repository. Add that as a source.")
+        return Offer(scan, plugin, "", {}, "It is in another repository, and is offered only from that source.")
     entry = {key: plugin.entry[key] for key in _COMPONENTS if key in plugin.entry}
     entry |= {key: encodable(plugin.value(key)) for key in ("description", "version") if plugin.value(key)}
     if _shares_its_folder(scan, one):
@@ -79,10 +79,16 @@ def _installers() -> list[Agent]:
 def _refusal(scan: Scan, one: PluginScan) -> str:
     for agent in _installers():
         announcement = one.announcements.get(agent) or agent.announce_plugin(scan.mount, one.plugin)
-        errors = [finding.message for finding in one.findings if finding.severity == Severity.ERROR]
+        errors = [each.message for each in one.findings if each.severity == Severity.ERROR and _reads(agent, each.file)]
         if not announcement.text and (errors or any(verdict.mistake for verdict in announcement.verdicts)):
             return errors[0] if errors else f"{agent.title} loads nothing from it."
     return ""
+
+
+def _reads(agent: Agent, path: str) -> bool:
+    """An error in another agent's manifest does not stop this one."""
+    names = (*agent.plugins.manifests, *agent.plugins.marketplaces) if agent.plugins else ()
+    return f"/{path}".endswith(tuple(f"/{name}" for name in names))
 
 
 def _unreachable(scan: Scan, folder: str, skills: list[Skill]) -> str:

@@ -44,6 +44,7 @@ def test_a_later_override_wins_key_by_key(repo):
 
 def test_an_override_that_names_nothing_is_a_warning_with_the_near_matches(repo):
     overrides = [{"match": "repo/brw", "state": "deprecated"}, {"match": "repo/brew", "replaced_by": "repo/por"}]
+    overrides.append({"match": "pour", "replaced_by": "pour"})
 
     done = run(
         "mkdocs", "build", "--strict", cwd=configure(write(repo, skills("brew", "pour")), {"overrides": overrides})
@@ -52,3 +53,4 @@ def test_an_override_that_names_nothing_is_a_warning_with_the_near_matches(repo)
     assert done.returncode == 1
     assert "`match: repo/brw` names no skill. Did you mean repo/brew" in done.stderr
     assert "`replaced_by: repo/por` names no skill. Did you mean repo/pour" in done.stderr
+    assert "`replaced_by: pour` leads repo/pour to no other listed skill." in done.stderr

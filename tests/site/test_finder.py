@@ -35,6 +35,7 @@ def site(browser, tmp_path_factory, request):
     top = tmp_path_factory.mktemp("finder")
     files = {f".agents/skills/{name}/SKILL.md": skill(name, *about) for name, about in DESCRIBED.items()}
     files[".agents/skills/marked/SKILL.md"] = "\ufeff" + files[".agents/skills/marked/SKILL.md"]
+    files[".agents/skills/order-coffee/SKILL.md"] += "Ask for a ristretto. A ristretto is short.\n"
     commit(top / "tools", files | skills("stray/deep") | {".claude/commands/tidy.md": "Tidy up.\n"})
     commit(top / "many", skills(*(f"many-{number:03}" for number in range(130))), tag="v1")
     commit(top / "many", skills("many-new"), tag="v2")
@@ -61,6 +62,7 @@ def test_a_task_in_plain_words_finds_its_skill(visit):
         '"quality"?': "flaky-finder",
         "cloud": "terraform-modules",
         "/many-007": "many-007",
+        "ristretto": "order-coffee",
         "cafe creme": "order-coffee",
         "お茶": "緑茶",
     }
@@ -166,3 +168,24 @@ def test_compare_keeps_its_tick_in_a_link_a_reload_and_back(visit):
     expect(box).to_be_checked()
     assert f": {page.locator('tbody tr:visible').count()} of " in page.locator("label[for=sk-disputed]").text_content()
     expect(page.locator("tr", has_text="marked")).to_contain_text("byte order mark")
+
+
+def test_compare_filters_by_words_and_keeps_them_in_its_link(visit):
+    page = visit("skills/compare/")
+
+    page.get_by_label("Filter by name").fill("Deploy tools")
+    page.reload()
+
+    expect(page.locator("tbody tr:visible .sk-name")).to_have_text(["deploy-a", "deploy-b", "deploy-c"])
+    page.get_by_label("Filter by name").fill("nonesuch")
+    expect(page.locator("output")).to_have_text("Nothing matches.")
+
+
+def test_the_rarer_filters_are_folded_unless_they_are_in_use(visit):
+    page = visit("skills/?kind=command")
+    expect(page.locator("select[name=kind]")).to_be_visible()
+    expect(page.locator("select[name=ref]")).to_be_hidden()
+
+    page.get_by_role("button", name="More filters").click()
+
+    expect(page.locator("select[name=ref]")).to_be_focused()

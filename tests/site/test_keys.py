@@ -20,4 +20,4 @@ def test_an_edit_changes_the_keys_of_the_pages_that_show_it_and_no_others(repo):
 
     after = keys(write(repo, {".claude/skills/brew/SKILL.md": skill("brew", body="# Steps\n\nDo other work.\n")}))
 
-    assert [url for url in before if before[url] != after[url]] == ["repo/working-tree/brew/"]
+    assert [url for url in before if before[url] != after[url]] == ["", "repo/working-tree/brew/"]

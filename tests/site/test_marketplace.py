@@ -86,3 +86,19 @@ def test_the_real_claude_code_installs_each_entry_and_nothing_else(site, tmp_pat
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.findall(r"Skills \(\d+\) +(.*)", done.stdout) == ["refund", "pdf", "deploy"]
+
+
+def test_an_error_in_another_agents_manifest_leaves_a_plugin_in(tmp_path):
+    files = {
+        "plugins/lint/.claude-plugin/plugin.json": '{"name": "lint"}',
+        "plugins/lint/.codex-plugin/plugin.json": '{"name": "lint",}',
+        "plugins/torn/.claude-plugin/plugin.json": '{"name": "torn",}',
+        "skills/緑茶/SKILL.md": skill("緑茶"),
+    }
+    commit(tmp_path / "kits", files)
+
+    site = build(tmp_path, {"marketplace": "acme", "sources": [{"repo": (tmp_path / "kits").as_uri()}]})
+
+    plugin, tea = (one["name"] for one in json.loads((site / "skills/marketplace.json").read_text())["plugins"])
+    assert plugin == "lint"
+    assert "kits" not in tea

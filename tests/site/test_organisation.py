@@ -167,5 +167,7 @@ def test_start_here_is_short_and_leads_with_the_recommended(site):
 
     assert "claude plugin marketplace add https://docs.example.com/skills/marketplace.json" in start
     assert "Try these first deploy" in start
-    assert "Ask #platform" in start
+    assert "codex plugin add billing@kits" in start
+    assert "The skills of same (only Claude Code), old (only" in start
+    assert "Ask #platform (central)" in start
     assert len(start.split()) < 350

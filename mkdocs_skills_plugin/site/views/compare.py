@@ -9,6 +9,12 @@ from .context import Context
 from .rows import is_disputed
 from .verdicts import label, tone
 
+_PLAIN = {
+    "other-agent": "in another agent's folder",
+    "other-working-folder": "for a start in another folder",
+    "command": "it reads no commands",
+}
+
 
 class Cell(Struct):
     label: str
@@ -44,4 +50,6 @@ def compare_page(context: Context) -> Page:
 
 def _why(verdict: Verdict) -> str:
     """In a few words: the skill's page has the whole reason."""
-    return "" if verdict.reason in ("listed", "shortened") or verdict.is_shipped else verdict.reason.replace("-", " ")
+    if verdict.reason in ("listed", "shortened") or verdict.is_shipped:
+        return ""
+    return _PLAIN.get(verdict.reason, verdict.reason.replace("-", " "))

@@ -72,6 +72,8 @@ def _refs(context: Context, scan: Scan, skill: Skill) -> list[Link]:
         if version := other.skills.get(skill.path):
             url = None if other is scan else context.urls.skill(other, version)
             links.append(Link(other.snapshot.ref, url, "" if version.digest == skill.digest else "differs"))
+    if skill.path not in siblings[0].skills:
+        links.append(Link(f"not at {siblings[0].snapshot.ref}"))
     if len(siblings) > _MOST_REFS:
         links.append(Link("other refs", context.urls.index(source=scan.snapshot.source, find=skill.name)))
     return links

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from ...agents import Agent
 from ...catalog import PluginScan, Scan
+from ...skills.lookalikes import is_skill_file
 from ...skills.plugins import Plugin
 from ...skills.skill import Skill
-from ...text import series
+from ...text import code_span, series
 from .context import Context
 
 
@@ -77,14 +78,14 @@ def _plugin_commands(agent: Agent, marketplace: str, id_: str) -> str:
 def _by_installer(context: Context, scan: Scan, skill: Skill) -> Iterator[Way]:
     if listed := context.installer.listed(scan, skill):
         address, scripts = f"{context.site_url}/{listed.folder}".rstrip("/"), _executables(skill)
-        warning = f"This installer drops the executable bit of {series(scripts, 3)}." if scripts else ""
+        dropped = f"This installer drops the executable bit of {series(scripts, 3)}." if scripts else ""
+        warning = f"{_caveat(skill)} {dropped}".strip()
         yield Way(
             "For any agent, with the `skills` installer", [], f"npx skills add {address} --skill {listed.name}", warning
         )
 
 
 def _by_archive(context: Context, skill: Skill, archive: str) -> Iterator[Way]:
-    lacking = "" if skill.ships_whole else "What this installs is not whole: the findings name the files."
     by_folder: dict[str, list[Agent]] = {}
     for agent in context.catalog.agents:
         by_folder.setdefault(agent.folders[0], []).append(agent)
@@ -95,8 +96,15 @@ def _by_archive(context: Context, skill: Skill, archive: str) -> Iterator[Way]:
             f'rm -rf {target} && mkdir -p {folder} && unzip -q "$zip" -d {target} && rm "$zip"'
         )
         label = f"For {series([agent.title for agent in agents])}, replacing `{target}`"
-        yield Way(label, [agent.id for agent in agents], command, lacking)
+        yield Way(label, [agent.id for agent in agents], command, _caveat(skill))
+
+
+def _caveat(skill: Skill) -> str:
+    if not skill.ships_whole:
+        return "What this installs is not whole: the findings name the files."
+    inner = [code_span(file.name) for file in skill.files if is_skill_file(file.name)]
+    return f"It brings {series(inner, 3)} too, which some agents load as a skill." if inner else ""
 
 
 def _executables(skill: Skill) -> list[str]:
-    return [f"`{file.name}`" for file in skill.files if file.is_executable]
+    return [code_span(file.name) for file in skill.files if file.is_executable]

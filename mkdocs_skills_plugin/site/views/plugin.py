@@ -41,7 +41,7 @@ class PluginPage(Struct):
     agents: dict[str, str]
     added: list[Addition]
     findings: list[FindingView]
-    errors: int
+    errors: list[str]
     ways: list[Way]
     left_out: str  # of the site's marketplace
     elsewhere: Link | None
@@ -68,7 +68,7 @@ def plugin_page(context: Context, scan: Scan, one: PluginScan, rows: Mapping[str
         agents=context.agents,
         added=[_addition(scan, one, agent, url) for agent in one.announcements],
         findings=list(map(finding_view, one.findings)),
-        errors=sum(finding.severity == Severity.ERROR for finding in one.findings),
+        errors=[finding.message for finding in one.findings if finding.severity == Severity.ERROR],
         ways=plugin_ways(context, scan, one),
         left_out=next((offer.left_out for offer in offers if offer.item is plugin), ""),
         elsewhere=_elsewhere(context, plugin),

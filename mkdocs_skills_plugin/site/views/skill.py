@@ -88,7 +88,9 @@ def _skill_page(context: Context, scan: Scan, skill: Skill, files: SkillFiles, f
     urls, curation, total = context.urls, skill.curation, len(context.catalog.agents)
     file_pages = {leaf.name: leaf.page for leaf in files.leaves.values()}
     plugin = (
-        next((one for one in scan.shipping.plugins if one.plugin in skill.plugins), None) if skill.plugins else None
+        next((one for one in scan.shipping.plugins if one.plugin in skill.plugins), None)
+        if skill.plugins and skill.is_offered
+        else None
     )
     offering = [agent.title for agent, one in scan.leading(skill).items() if one.line or one.status == Status.DEFERRED]
     unread = {agent: one for agent, one in scan.verdicts(skill).items() if one.reason == "in-library"}
@@ -111,7 +113,7 @@ def _skill_page(context: Context, scan: Scan, skill: Skill, files: SkillFiles, f
         front_matter=(skill.document.block or "")[:65536],
         is_shipped=skill.is_shipped,
         plugin=Link(one_line(plugin.plugin.name, 100), urls.plugin(scan, plugin.plugin)) if plugin else None,
-        plugin_ways=plugin_ways(context, scan, plugin) if plugin and skill.is_offered else [],
+        plugin_ways=plugin_ways(context, scan, plugin) if plugin else [],
         ways=skill_ways(context, scan, skill, files.archive),
         archive=Link(skill.install_name, files.archive) if files.archive else None,
         raw=files.raw,

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...agents import Agent, Status
 from ...catalog import Located
 from ...rules import Severity
-from ...text import one_line, series
+from ...text import code_span, one_line, series
 from ...tree import join, parent
 from ..page import Page
 from .context import Context, Link
@@ -26,27 +27,31 @@ class Step(Struct):
     ways: list[Way]
 
 
+class First(Struct):
+    link: Link
+    only: list[str]  # the agents that load it, unless all do
+
+
 class StartPage(Struct):
     agents: dict[str, str]
     steps: list[Step]
     is_curated: bool
-    skills: list[Link]
+    skills: list[First]
     calls: list[Way]
     people: list[Link]
     folders: list[Way]
 
 
 def start_page(context: Context, rows: list[Row]) -> Page:
-    usable = _spread([one for one in context.catalog.current() if _is_usable(one)])
+    newest = (Located(scan, skill) for scan in context.catalog.first_scans for skill in scan.skills.values())
+    loaded = [one for one in newest if one.skill.kind == "skill" and one.skill.is_offered and _loaders(one)]
+    usable = _spread([one for one in loaded if one.skill.curation.state != "deprecated" and not one.skill.copy_of])
     recommended = [one for one in usable if one.skill.curation.state == "recommended"]
     data = StartPage(
         agents=context.agents,
-        steps=list(_steps(context, recommended + usable)),
+        steps=list(_steps(context, loaded, recommended + usable)),
         is_curated=bool(recommended),
-        skills=[
-            Link(one_line(skill.name, 64), context.urls.skill(scan, skill), one_line(skill.description, 400))
-            for scan, skill in (recommended or usable)[:_MOST_SKILLS]
-        ],
+        skills=[_first(context, one) for one in (recommended or usable)[:_MOST_SKILLS]],
         calls=_calls(recommended + usable),
         people=_people(context, rows),
         folders=_folders(context),
@@ -55,20 +60,23 @@ def start_page(context: Context, rows: list[Row]) -> Page:
     return context.top_page("start/", "Start here", "start.html", data, summary)
 
 
-def _is_usable(one: Located) -> bool:
-    scan, skill = one
-    if skill.kind != "skill" or skill.curation.state in ("deprecated", "unlisted") or skill.copy_of:
-        return False
-    return any(verdict.status == Status.ANNOUNCED or verdict.typed for verdict in scan.leading(skill).values())
+def _loaders(one: Located) -> list[Agent]:
+    verdicts = one.scan.leading(one.skill)
+    return [agent for agent, verdict in verdicts.items() if verdict.status == Status.ANNOUNCED or verdict.typed]
+
+
+def _first(context: Context, one: Located) -> First:
+    link = Link(one_line(one.skill.name, 64), context.urls.skill(*one), one_line(one.skill.description, 400))
+    titles = [agent.title for agent in _loaders(one)]
+    return First(link, titles if len(titles) < len(context.agents) else [])
 
 
 def _spread(skills: list[Located]) -> list[Located]:
     """One from each source in turn, and of each source the soundest first."""
 
-    def doubts(one: Located) -> tuple[bool, int]:
-        return one.skill.curation.state == "experimental", sum(
-            each.severity != Severity.NOTE for each in one.skill.findings
-        )
+    def doubts(one: Located) -> tuple[bool, int, int]:
+        findings = sum(each.severity != Severity.NOTE for each in one.skill.findings)
+        return one.skill.curation.state == "experimental", -len(_loaders(one)), findings
 
     by_source: dict[str, list[Located]] = {}
     for one in skills:
@@ -77,28 +85,48 @@ def _spread(skills: list[Located]) -> list[Located]:
     return [one for turn in turns for one in turn if one]
 
 
-def _steps(context: Context, usable: list[Located]) -> Iterator[Step]:
+def _steps(context: Context, loaded: list[Located], usable: list[Located]) -> Iterator[Step]:
     """For a project's own skills, for plugins and for libraries, each with the first as an example."""
-    urls, plugins = context.urls, Link("See the plugins", context.urls.own("plugins/"))
-    if own := list(dict.fromkeys(one.source for one in usable if not one.skill.is_shipped)):
-        sentence = (
-            f"The skills of {series(own, _MOST_SOURCES)} need no installing: start your agent in that repository."
-        )
-        yield Step(sentence, Link("See what it is told", urls.own("announcements/")), [])
-    if ways := list(add_site_marketplace(context)):
-        yield Step(
-            "Add this site as a marketplace, once. Then install any plugin or library skill by its name.", plugins, ways
-        )
-    elif example := next((one for one in usable if one.skill.plugins), None):
-        plugin = next(one for one in example.scan.shipping.plugins if one.plugin is example.skill.plugins[0])
-        ways = plugin_ways(context, example.scan, plugin)
-        lead = f" For `{one_line(plugin.plugin.name, 64)}`:" if ways else ""
-        yield Step(f"A plugin is a set of skills that you install once.{lead}", plugins, ways)
+    urls = context.urls
+    if own := [one for one in loaded if not one.skill.is_shipped]:
+        yield Step(_needs_no_installing(context, own), Link("See what agents load", urls.own("announcements/")), [])
+    if step := _plugin_step(context, usable):
+        yield step
     if example := next((one for one in usable if one.skill.in_library), None):
         scan, skill = example
         ways = skill_ways(context, scan, skill, context.downloads.archive(scan.mount.tree, skill))
-        sentence = f"Install a library's skill in your own repository, by the command on its page. For `{one_line(skill.name, 64)}`:"
+        name = code_span(one_line(skill.name, 64))
+        sentence = f"Install a library's skill in your own repository, by the command on its page. For {name}:"
         yield Step(sentence, Link("See the library", urls.index(show="in a library")), ways[:1])
+
+
+def _needs_no_installing(context: Context, own: list[Located]) -> str:
+    loaders: dict[str, set[Agent]] = {}
+    for one in own:
+        loaders.setdefault(one.source, set()).update(_loaders(one))
+    agents = context.catalog.agents
+    sources = [
+        source + (f" (only {series([one.title for one in agents if one in some])})" if len(some) < len(agents) else "")
+        for source, some in loaders.items()
+    ]
+    return f"The skills of {series(sources, _MOST_SOURCES)} need no installing: start your agent in that repository."
+
+
+def _plugin_step(context: Context, usable: list[Located]) -> Step | None:
+    """The site's marketplace for the agents that can add it, and one plugin as an example for the others."""
+    ways = list(add_site_marketplace(context))
+    sentence = "A plugin is a set of skills that you install once."
+    if ways:
+        sentence += " Add this site as a marketplace, then install any plugin or library skill by its name."
+    if example := next((one for one in usable if one.skill.plugins), None):
+        plugin = next(one for one in example.scan.shipping.plugins if one.plugin is example.skill.plugins[0])
+        served, name = [way.agents for way in ways], code_span(one_line(plugin.plugin.name, 64))
+        ways += [
+            replace(way, label=f"{way.label}, with {name} as an example")
+            for way in plugin_ways(context, example.scan, plugin)
+            if way.agents not in served
+        ]
+    return Step(sentence, Link("See the plugins", context.urls.own("plugins/")), ways) if ways or example else None
 
 
 def _calls(usable: list[Located]) -> list[Way]:
@@ -126,8 +154,12 @@ def _by_text(texts: dict[Agent, str]) -> list[Way]:
 
 
 def _people(context: Context, rows: list[Row]) -> list[Link]:
-    contacts = Counter(one.skill.curation.contact for one in context.catalog.current() if one.skill.is_offered)
-    people = [Link(contact) for contact, _ in contacts.most_common() if contact]
+    sources: dict[str, list[str]] = {}
+    for one in context.catalog.current():
+        if one.skill.is_offered and one.skill.curation.contact:
+            sources.setdefault(one.skill.curation.contact, []).append(one.source)
+    busiest = sorted(sources.items(), key=lambda item: -len(item[1]))
+    people = [Link(contact, note=series(list(dict.fromkeys(some)), 2)) for contact, some in busiest]
     for owner, _ in Counter(owner for row in rows for owner in row.facets["owner"]).most_common(_MOST_PEOPLE):
-        people.append(Link(owner, context.urls.index(owner=owner), f"{len(matching(rows, {'owner': owner})):,}"))
+        people.append(Link(owner, context.urls.index(owner=owner), f"owns {len(matching(rows, {'owner': owner})):,}"))
     return people[:_MOST_PEOPLE]

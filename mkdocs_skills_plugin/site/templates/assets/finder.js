@@ -2,7 +2,10 @@
 (() => {
   const PAGE_SIZE = 100;
   const NEAREST = 5;
+  const MOST_UNFOLDED = 5;
   const FACETS = ["show", "category", "state", "source", "ref", "agent", "status", "kind", "owner", "plugin", "tag"];
+  const FOLDED = ["ref", "status", "kind", "owner", "plugin", "tag"];
+  const UNCHOSEN = { show: "Everything", agent: "Read by any agent" };
   const KEYS = ["find", ...FACETS, "sort", "rows"];
 
   const finder = document.querySelector(".sk-finder");
@@ -10,7 +13,7 @@
   finder.skillsWired = true;
 
   const { agents, fates, rows, words } = window.skillsCatalog;
-  const [form, list, more] = ["form", ".sk-rows", ".sk-more"].map((selector) => finder.querySelector(selector));
+  const [form, list, more, unfold] = ["form", ".sk-rows", ".sk-more", ".sk-unfold"].map((one) => finder.querySelector(one));
   const ranking = window.skillsRanking(rows, words);
   const total = new Set(rows.map((row) => row.number)).size;
   const path = location.pathname;
@@ -57,7 +60,7 @@
     const names = [...new Set([...found.keys(), ...(chosen ? [chosen] : [])])].sort();
     const title = (name) => (facet === "agent" && agents[name]) || name;
     const options = names.map((name) => new Option(`${title(name)} (${found.get(name)?.size ?? 0})`, name));
-    select.replaceChildren(new Option(facet === "show" ? "Everything" : `Any ${facet}`, ""), ...options);
+    select.replaceChildren(new Option(UNCHOSEN[facet] ?? `Any ${facet}`, ""), ...options);
     select.value = chosen ?? "";
     select.classList.toggle("sk-chosen", Boolean(chosen));
   }
@@ -86,7 +89,10 @@
     form.querySelector("output").value = matches.length ? `${matches.length.toLocaleString()} of ${total.toLocaleString()}` : advice;
     form.querySelector("[type=reset]").hidden = !isFiltered;
     form.querySelector(".sk-glance").hidden = isFiltered;
-    for (const [facet, select] of selects) fill(select, facet, counts(candidates, filters, facet));
+    for (const [facet, select] of selects) {
+      fill(select, facet, counts(candidates, filters, facet));
+      select.hidden = !unfold.hidden && FOLDED.includes(facet) && !state.has(facet);
+    }
   }
 
   function read(query) {
@@ -116,6 +122,13 @@
     list.children[shown].querySelector(".sk-name").focus({ preventScroll: true });
   }
 
+  function showAllFacets() {
+    const first = [...selects.values()].find((select) => select.hidden);
+    unfold.hidden = true;
+    update();
+    first?.focus();
+  }
+
   function follow(event) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -130,8 +143,10 @@
     const found = [...counts(rows, {}, facet).values()];
     if (found.length < 2 && !found.some((some) => some.size < total) && !linked.has(facet)) continue;
     const select = Object.assign(document.createElement("select"), { name: facet, ariaLabel: facet });
-    selects.set(facet, form.querySelector(".sk-facets").appendChild(select));
+    selects.set(facet, unfold.parentElement.insertBefore(select, unfold));
   }
+  unfold.hidden = selects.size <= MOST_UNFOLDED;
+  unfold.addEventListener("click", showAllFacets);
   form.addEventListener("input", () => change(new FormData(form)));
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("reset", (event) => (event.preventDefault(), change(""), form.elements.find.focus()));
