@@ -54,13 +54,8 @@ def _trimming(budget: Budget) -> WayBack | None:
     length, saves = found
     longer = [share for share, own in described if own > length]
     caveat = " That is too short to choose a skill by." if length < _TOO_SHORT else ""
-    return WayBack(
-        "trim",
-        f"Trim {count(len(longer), 'description')} to {count(length, 'character')}.{caveat}",
-        saves,
-        length,
-        longer,
-    )
+    message = f"Trim {count(len(longer), 'description')} to {count(length, 'character')}.{caveat}"
+    return WayBack("trim", message, saves, length=length, shares=longer)
 
 
 def _manual(budget: Budget) -> WayBack | None:
@@ -74,22 +69,17 @@ def _manual(budget: Budget) -> WayBack | None:
             return DraftFile(None, join(share.skill.folder or "", switch.file), Mode.FILE, switch.text.encode())
         if old := share.skill.document.fields.get(switch.text.partition(":")[0]):
             return Rewrite(old.line, old.lines, (switch.text,))
-        return (
-            Rewrite(1, (), ("---", switch.text, "---"))
-            if share.skill.document.block is None
-            else Rewrite(2, (), (switch.text,))
-        )
+        if share.skill.document.block is None:
+            return Rewrite(1, (), ("---", switch.text, "---"))
+        return Rewrite(2, (), (switch.text,))
 
     if not (found := _fewest(budget, shares, switched)):
         return None
     written = "` and, indented under that, `".join(line.strip() for line in switch.text.splitlines())
     how = f"give each an `{switch.file}` with `{written}`" if switch.file else f"add `{written}` to the front matter"
-    return WayBack(
-        "manual",
-        f"Make {count(len(found[0]), 'skill')} manual: {_named(found[0])}. To do so, {how}. A person can still call a manual skill.",
-        found[1],
-        shares=found[0],
-    )
+    chosen, saves = found
+    message = f"Make {count(len(chosen), 'skill')} manual: {_named(chosen)}. To do so, {how}."
+    return WayBack("manual", f"{message} A person can still call a manual skill.", saves, shares=chosen)
 
 
 def _removal(budget: Budget) -> WayBack | None:
@@ -98,10 +88,10 @@ def _removal(budget: Budget) -> WayBack | None:
         return DraftFile(path, f"{path}.removed", Mode.FILE, b"")
 
     capped_first = sorted(budget.shares, key=lambda share: (-share.size, share.verdict.status != Status.CAPPED))
-    found = _fewest(budget, capped_first, removed)
-    return found and WayBack(
-        "remove", f"Remove {count(len(found[0]), 'skill')}, such as {_named(found[0])}.", found[1], shares=found[0]
-    )
+    if not (found := _fewest(budget, capped_first, removed)):
+        return None
+    chosen, saves = found
+    return WayBack("remove", f"Remove {count(len(chosen), 'skill')}, such as {_named(chosen)}.", saves, shares=chosen)
 
 
 def _setting(budget: Budget) -> WayBack | None:
@@ -131,7 +121,8 @@ def _least(
     """The first of ever larger steps that fits, and what it saves. The estimate picks which to try: a try is costly."""
     found, wanted, start, end = None, budget.over, 0, len(steps)
     for _ in range(_MOST_TRIES):
-        if start == end or (index := bisect_left(steps, wanted, start, end, key=estimate)) == end < len(steps):
+        index = bisect_left(steps, wanted, start, end, key=estimate)
+        if start == end or (found and index == end):  # nothing smaller than what was found is likely to fit
             break
         index = min(index, end - 1)
         after = attempt(steps[index])
@@ -139,9 +130,8 @@ def _least(
             found, end = (steps[index], budget.announcement.meter.used - after.meter.used), index
         else:
             start = index + 1
-        wanted = (
-            estimate(steps[index]) + after.meter.used - (after.meter.limit or 0)
-        )  # corrected by what the try showed
+        still_over = after.meter.used - (after.meter.limit or 0)
+        wanted = estimate(steps[index]) + still_over  # corrected by what the try showed
     return found
 
 
@@ -155,16 +145,15 @@ def _tried(budget: Budget, shares: Iterable[Share], edit: Callable[[Share], Rewr
     edits: dict[Mount, list[tuple[str, Rewrite | DraftFile]]] = {}
     for share in shares:
         edits.setdefault(share.verdict.place.mount, []).append((share.verdict.place.real.path, edit(share)))
-    mounts = []
-    for mount in budget.announcement.workspace.mounts:
-        own = edits.get(mount, [])
-        draft = Draft(mount.tree, [one for _, one in own if isinstance(one, DraftFile)])
-        mounts.append(
-            replace(mount, tree=draft.edited((path, one) for path, one in own if isinstance(one, Rewrite)).tree)
-            if own
-            else mount
-        )
+    mounts = [
+        _edited(mount, edits[mount]) if mount in edits else mount for mount in budget.announcement.workspace.mounts
+    ]
     return budget.agent.announce(Workspace(mounts), budget.announcement.options)
+
+
+def _edited(mount: Mount, edits: list[tuple[str, Rewrite | DraftFile]]) -> Mount:
+    draft = Draft(mount.tree, [edit for _, edit in edits if isinstance(edit, DraftFile)])
+    return replace(mount, tree=draft.edited((path, edit) for path, edit in edits if isinstance(edit, Rewrite)).tree)
 
 
 def _cut(share: Share, length: int) -> Rewrite:

@@ -13,7 +13,7 @@ from ..text import series
 from ..tree import Mode, parent
 from .draft import Draft, DraftFile
 
-Group = tuple[DraftFile, ...]  # changes that stand or fall together
+Group = tuple[DraftFile, ...]  # changes that are kept or dropped together
 _MOST_ROUNDS = 50
 # How much of a skill an agent lacks. One that is hidden or deferred is so because its author asks for it.
 _LOSS = {Status.CAPPED: 1, Status.SHADOWED: 2, Status.IGNORED: 2}
@@ -66,7 +66,7 @@ def mend(snapshot: Snapshot, snapshots: Sequence[Snapshot], build: Callable[[lis
         if draft.changes == whole.draft.changes:
             break
         whole = trial(list(draft.changes.values()))
-    kept, held_back = _sift(first, whole, trial) if _loss(first, whole) else (whole, {})
+    kept, held_back = _without_losses(first, whole, trial) if _loss(first, whole) else (whole, {})
     return Mended(list(kept.draft.changes.values()), held_back, list(_withdrawn(first, kept)), kept.scan)
 
 
@@ -89,7 +89,7 @@ def _is_wanted(verdict: Verdict) -> bool:
     return verdict.mistake or sum(folder in agent.folders for agent in AGENTS.values()) > 1
 
 
-def _sift(
+def _without_losses(
     kept: _Trial, whole: _Trial, trial: Callable[[Sequence[DraftFile]], _Trial]
 ) -> tuple[_Trial, dict[Group, str]]:
     """Halve what costs a skill, until the change to blame is alone. Try those again, as others may have made room."""

@@ -46,12 +46,11 @@ class Announcement:
         """For a file that links lead to more than once, the best."""
         return self._best[tree, real_path]
 
-    def switched_off(self, reason: str, warning: str, fix: str, mistake: bool = False) -> "Announcement":
+    def switched_off(self, reason: str, warning: str, fix: str, *, mistake: bool = False) -> "Announcement":
         """The same, when something keeps the agent from listing anything."""
-        verdicts = [
-            one
-            if one.status == Status.IGNORED
-            else Verdict(one.place, Status.IGNORED, reason, warning, fix, mistake=mistake)
-            for one in self.verdicts
-        ]
+
+        def ignored(place: Place) -> Verdict:
+            return Verdict(place, Status.IGNORED, reason, warning, fix, mistake=mistake)
+
+        verdicts = [one if one.status == Status.IGNORED else ignored(one.place) for one in self.verdicts]
         return replace(self, text="", verdicts=verdicts, meter=self.meter._replace(used=0), warning=f"{warning} {fix}")

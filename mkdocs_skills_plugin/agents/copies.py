@@ -1,7 +1,7 @@
 """Skill folders copied into an agent's own, as an installer does. The agent sees only a project that holds them."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..limits import OverLimit
 from ..parsing.document import declared_name
@@ -29,7 +29,8 @@ class Copies:
         copied = {
             path: file.mount.tree.nodes[file.path]._replace(location=path) for path, file in self._originals.items()
         }
-        self._own, self._mount = own, replace(own, tree=Tree(kept | copied, self, own.tree.limits))
+        store = _CopiedStore(own.tree.store, self._originals)
+        self._own, self._mount = own, replace(own, tree=Tree(kept | copied, store, own.tree.limits))
         self.workspace = replace(workspace, mounts=[self._mount, *workspace.mounts[1:]])
 
         claims = [(own.root / target / SKILL_FILE, target) for target in self.by_folder]
@@ -55,6 +56,14 @@ class Copies:
             return place
         return self._originals.get(place.real.path) or self._own.root / place.path
 
+
+@dataclass(frozen=True)
+class _CopiedStore:
+    """A copy's bytes are read from its original."""
+
+    own: Store
+    originals: dict[str, Place]
+
     def size(self, node: Node) -> int:
         store, stored = self._stored(node)
         return store.size(stored)
@@ -68,8 +77,8 @@ class Copies:
         return store.digest(stored)
 
     def _stored(self, node: Node) -> tuple[Store, Node]:
-        file = self._originals.get(node.location)
-        return (file.mount.tree.store, file.mount.tree.nodes[file.path]) if file else (self._own.tree.store, node)
+        file = self.originals.get(node.location)
+        return (file.mount.tree.store, file.mount.tree.nodes[file.path]) if file else (self.own, node)
 
 
 def _name(skill: InstalledSkill) -> str:

@@ -12,7 +12,7 @@ API_KEY = "dummy"
 _LINE = re.compile(r"^(?:- (.*?)(?: \([^ ()]+\))?(?:: .*)?|.+)$", re.M)
 
 
-class Scratch(NamedTuple):
+class ScratchPaths(NamedTuple):
     """The throwaway folders of one run, and the stand-in for a model's API."""
 
     home: str
@@ -41,7 +41,7 @@ def line_entries(text: str) -> list[SentEntry]:
 @dataclass(frozen=True, kw_only=True)
 class Driver:
     program: str
-    launch: Callable[[Scratch, Any], Launch]  # with the agent's options
+    launch: Callable[[ScratchPaths, Any], Launch]  # with the agent's options
     is_wanted: Callable[[str, Any], bool]  # by a request's path and body
     pattern: str  # the whole block in a string of the request; the group is what the repository decides
     entries: Callable[[str], list[SentEntry]] = line_entries

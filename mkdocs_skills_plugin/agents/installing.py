@@ -46,13 +46,23 @@ def is_plugin_id(item: str) -> bool:
 
 def empty_project(beside: Mount) -> Mount:
     tree = Tree({}, beside.tree.store, beside.tree.limits)
-    return Mount("project", "/workspace/project", tree, beside.layout, (), Plugins(tree, beside.layout), beside.web)
+    return Mount(
+        source="project",
+        path="/workspace/project",
+        tree=tree,
+        layout=beside.layout,
+        lookalikes=(),
+        plugins=Plugins(tree, beside.layout),
+        web=beside.web,
+    )
 
 
 def _plugins(workspace: Workspace, item: str) -> list[tuple[Mount, Plugin]]:
+    if not is_plugin_id(item):
+        return []
     return [
         (mount, plugin)
-        for mount in (workspace.mounts if is_plugin_id(item) else ())
+        for mount in workspace.mounts
         for plugin in mount.plugins
         if any(_matches(entry.id, item) for entry in plugin.entries)
     ]
@@ -60,7 +70,9 @@ def _plugins(workspace: Workspace, item: str) -> list[tuple[Mount, Plugin]]:
 
 def _unreadable(workspace: Workspace, item: str) -> Marketplace | None:
     """A marketplace that may be the item's, and is too broken to tell."""
-    for mount in workspace.mounts if is_plugin_id(item) else ():
+    if not is_plugin_id(item):
+        return None
+    for mount in workspace.mounts:
         for one in mount.plugins.marketplaces:
             lacks_names = "" in one.by_name or not one.entries
             if not one.name or (lacks_names and _matches(one.name, item.rpartition("@")[2])):
@@ -69,10 +81,12 @@ def _unreadable(workspace: Workspace, item: str) -> Marketplace | None:
 
 
 def _skills(workspace: Workspace, item: str) -> list[InstalledSkill]:
+    if is_plugin_id(item):
+        return []
     wanted = tidy(posixpath.join(workspace.root.absolute, item))
     return [
         InstalledSkill(mount, one)
-        for mount in (() if is_plugin_id(item) else workspace.mounts)
+        for mount in workspace.mounts
         for one in mount.lookalikes
         if one.kind == "skill"
         and any(is_skill_file(route) and _matches(join(mount.path, parent(route)), wanted) for route in one.routes)

@@ -1,4 +1,4 @@
-"""JavaScript's habits, which five of the agents share."""
+"""How JavaScript trims, measures, prints and sorts text. Several agents are written in it."""
 
 import math
 import re
@@ -34,14 +34,18 @@ def string(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        if not math.isfinite(value):
-            return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+        if math.isnan(value):
+            return "NaN"
+        if math.isinf(value):
+            return "Infinity" if value > 0 else "-Infinity"
         if value and not 1e-6 <= abs(value) < 1e21:
             return re.sub(r"e([-+])0", r"e\1", repr(value))
         return format(Decimal(repr(value + 0.0)).normalize(), "f")
     if isinstance(value, list):
         return ",".join("" if item is None else string(item) for item in value)
-    return "[object Object]" if isinstance(value, dict) else "null" if value is None else str(value)
+    if isinstance(value, dict):
+        return "[object Object]"
+    return "null" if value is None else str(value)
 
 
 def is_yes(value: object) -> bool:

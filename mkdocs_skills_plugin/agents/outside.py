@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from ..skills.lookalikes import SKILL_FILE, Lookalike
 from ..skills.manifest import Declaration
-from ..skills.marketplace import Entry
+from ..skills.marketplace import MarketplaceEntry
 from ..text import code_span
 from ..tree import is_within
 from .moves import move
 from .place import Place
-from .verdicts import Status, Verdict
+from .verdicts import Status, Verdict, mistake
 from .workspace import InstalledPlugin
 
 
@@ -30,12 +30,12 @@ def outside(
                 return _named_in_vain(file, written, declaration, naming, key)
     if is_skill and place == top:
         fix = f"Move it, with its files, to `{(top / 'skills' / plugin.name / SKILL_FILE).path}`."
-        return _mistake(file, "no-folder", "This agent does not read a SKILL.md at the top of this plugin.", fix)
+        return mistake(file, "no-folder", "This agent does not read a SKILL.md at the top of this plugin.", fix)
     if naming is None or (is_skill and top / "skills" in roots):
         message = f"Its plugin's {key} are read from `{(top / key).path}`, and it lies elsewhere."
-        return _mistake(file, "wrong-folder", message, move(file, top / key / place.name.lstrip(".") / SKILL_FILE).fix)
+        return mistake(file, "wrong-folder", message, move(file, top / key / place.name.lstrip(".") / SKILL_FILE).fix)
     message = f"`{key}` in `{naming.manifest.path}` takes the place of the usual folder, and does not name it."
-    return _mistake(file, "not-named", message, f"Add `./{place.relative_to(top)}` to `{key}`.")
+    return mistake(file, "not-named", message, f"Add `./{place.relative_to(top)}` to `{key}`.")
 
 
 def _named_in_vain(
@@ -44,15 +44,11 @@ def _named_in_vain(
     where, path = declaration.manifest.path, code_span(written)
     if key == "skills" and written.endswith(SKILL_FILE):
         message = f"`{where}` names its SKILL.md, and agents read only a skill's folder."
-        return _mistake(file, "invalid-manifest", message, f"Write {code_span(written.removesuffix(SKILL_FILE))}.")
+        return mistake(file, "invalid-manifest", message, f"Write {code_span(written.removesuffix(SKILL_FILE))}.")
     if declaration is naming:
         message = f"This agent passes over the path {path} in `{where}`."
-        return _mistake(file, "invalid-manifest", message, "Start it with `./`, and write it without `..`.")
-    if isinstance(declaration, Entry) and naming:
+        return mistake(file, "invalid-manifest", message, "Start it with `./`, and write it without `..`.")
+    if isinstance(declaration, MarketplaceEntry) and naming:
         message = f"Only its entry in `{where}` names it, and this agent goes by `{naming.manifest.path}`."
-        return _mistake(file, "not-named", message, f"List {path} under `{key}` there, with the plugin's other {key}.")
+        return mistake(file, "not-named", message, f"List {path} under `{key}` there, with the plugin's other {key}.")
     return Verdict(file, Status.IGNORED, "other-agent", f"Only `{where}` names it, which this agent does not go by.")
-
-
-def _mistake(file: Place, reason: str, message: str, fix: str) -> Verdict:
-    return Verdict(file, Status.IGNORED, reason, message, fix, mistake=True)

@@ -60,11 +60,9 @@ class Place:
     def real(self) -> "Place":
         """With links followed. A broken link is its own real place."""
         real = self.mount.tree.resolve(self.path)
-        return (
-            self
-            if real == self.path
-            else Place(self.mount, self.mount.tree.own_path(self.path) if real is None else real)
-        )
+        if real == self.path:
+            return self
+        return Place(self.mount, self.mount.tree.own_path(self.path) if real is None else real)
 
     def is_file(self) -> bool:
         return self.mount.tree.file(self.path) is not None

@@ -1,20 +1,11 @@
 """What one agent does with one file, and why."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
-from typing import TypeVar
 
-from ..edits import Edit, Rewrite
-from ..limits import OverLimit
-from ..parsing.front_matter import FrontMatter
-from ..parsing.header import read_header
+from ..edits import Edit
 from ..rules import Finding
-from ..text import decode
 from .place import Place
-
-T = TypeVar("T")
-_UNPARSED = ("no-front-matter", "invalid-yaml", "unresolved-alias")
 
 
 class Status(StrEnum):
@@ -70,7 +61,9 @@ class Verdict:
         return self.reason in ("in-plugin", "in-library")
 
 
-def announced(place: Place, name: str, line: str, cut: str = "", typed: str = "", uncertain: bool = False) -> Verdict:
+def announced(
+    place: Place, name: str, line: str, cut: str = "", typed: str = "", *, uncertain: bool = False
+) -> Verdict:
     """`cut` says how the description was shortened, if it was."""
     reason, message = ("shortened", f"Listed, but {cut}.") if cut else ("listed", "Listed when the agent starts.")
     fix = "Put what matters first, or shorten the description." if cut else ""
@@ -101,89 +94,16 @@ def deferred(place: Place, name: str, reason: str, trigger: str, typed: str = ""
     return Verdict(place, Status.DEFERRED, reason, message, name=name, trigger=trigger, typed=typed)
 
 
-def shadowed(place: Place, name: str, winner: Place, uncertain: bool = False) -> Verdict:
+def shadowed(place: Place, name: str, winner: Place, *, uncertain: bool = False) -> Verdict:
     where = winner.path if winner.mount is place.mount else winner.absolute
-    message = (
-        f"`{where}` has the same name, `{name}`, and {'may win: the agent does not say' if uncertain else 'wins'}."
-    )
-    return Verdict(
-        place, Status.SHADOWED, "same-name", message, "Rename or remove one.", name=name, uncertain=uncertain
-    )
+    outcome = "may win: the agent does not say" if uncertain else "wins"
+    message, fix = f"`{where}` has the same name, `{name}`, and {outcome}.", "Rename or remove one."
+    return Verdict(place, Status.SHADOWED, "same-name", message, fix, name=name, uncertain=uncertain)
 
 
-class Rejected(Exception):
-    """The agent found the file and refuses it. `key` is the key of the front matter that is at fault."""
-
-    def __init__(
-        self,
-        reason: str,
-        message: str,
-        fix: str,
-        uncertain: bool = False,
-        line: int = 1,
-        *,
-        key: str = "",
-        needs: type | None = None,  # `str` or `bool`, if the key's value is of another type
-        edit: Edit | None = None,
-    ) -> None:
-        self.reason, self.message, self.fix, self.uncertain, self.line = reason, message, fix, uncertain, line
-        self.key, self.needs, self.edit = key, needs, edit
-
-    def verdict(self, place: Place) -> Verdict:
-        """Where the file has a slip that explains the refusal, the advice is that of the slip's own finding."""
-        fix, line, edit = self._advice(place) or (self.fix, self.line, self.edit)
-        return Verdict(
-            place,
-            Status.IGNORED,
-            self.reason,
-            self.message,
-            fix,
-            uncertain=self.uncertain,
-            mistake=True,
-            rejected_at=line,
-            edit=edit,
-        )
-
-    def _advice(self, place: Place) -> tuple[str, int, Edit | None] | None:
-        if self.reason == "byte-order-mark":
-            first = place.text().partition("\n")[0].removesuffix("\r")
-            return self.fix, 1, Rewrite(1, (f"\ufeff{first}",), (first,))
-        if not (self.key or self.reason in _UNPARSED):
-            return None
-        header = read_header(decode(place.read()), place.mount.tree.limits)
-        if slip := header.slip(self.key, self.line):
-            return slip.fix, slip.line, slip.edit
-        if not (field := header.fields.get(self.key)):
-            return None
-        fix, edit = field.as_type(self.needs) if self.needs else (self.fix, self.edit)
-        return fix, field.line, edit
+def mistake(place: Place, reason: str, message: str, fix: str) -> Verdict:
+    return Verdict(place, Status.IGNORED, reason, message, fix, mistake=True)
 
 
-def missing(key: str) -> Rejected:
-    return Rejected(f"no-{key}", f"It needs a `{key}` that is text.", f"Add `{key}:`.", key=key, needs=str)
-
-
-def require_yaml(matter: FrontMatter) -> None:
-    if matter.error:
-        message = f"Its front matter does not parse: {matter.error} (line {matter.error.line + 2})."
-        raise Rejected("invalid-yaml", message, "Mend that line.", line=matter.error.line + 2)
-
-
-def require_front_matter(matter: FrontMatter) -> None:
-    if matter.block is None:
-        fix = "Start the file, saved as UTF-8, with `name:` and `description:` between two lines of `---`."
-        raise Rejected("no-front-matter", "It finds no front matter.", fix)
-
-
-def load_each(places: Iterable[Place], load: Callable[[Place], T], verdicts: list[Verdict]) -> list[T]:
-    """What loads. A file that does not is added to the verdicts, and hides no other."""
-    loaded = []
-    for place in places:
-        try:
-            loaded.append(load(place))
-        except Rejected as rejection:
-            verdicts.append(rejection.verdict(place))
-        except OverLimit as error:
-            fix = "Make it smaller, or raise the limit in mkdocs.yml."
-            verdicts.append(Rejected("over-limit", f"Not read. {error}", fix, uncertain=True).verdict(place))
-    return loaded
+def over_budget(place: Place, message: str, fix: str, *, name: str, line: str, typed: str) -> Verdict:
+    return Verdict(place, Status.CAPPED, "over-budget", message, fix, name=name, line=line, typed=typed)

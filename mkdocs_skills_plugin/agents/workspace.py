@@ -49,6 +49,11 @@ class Workspace:
     def root(self) -> Place:
         return self.mounts[0].root
 
+    @property
+    def plugins_with_files(self) -> list[InstalledPlugin]:
+        """Without those that lie in a repository that is not mounted."""
+        return [one for one in self.plugins if one.plugin.folder is not None]
+
     def lookalikes(self) -> list[tuple[Mount, Lookalike]]:
         """Everything that needs a verdict."""
         own = [(mount, one) for mount in self.mounts for one in mount.lookalikes]

@@ -6,15 +6,15 @@ from dataclasses import replace
 from ..agents import Status
 from ..rules import Finding, Rule
 from ..text import series
-from .subject import Subject
+from .subject import LintSubject
 
 
-def reported_by_agents(subject: Subject) -> Iterator[Finding]:
+def reported_by_agents(subject: LintSubject) -> Iterator[Finding]:
     for verdict in (*subject.verdicts.values(), *subject.other_verdicts):
         yield from verdict.findings
 
 
-def manual_elsewhere(subject: Subject) -> Iterator[Finding]:
+def manual_elsewhere(subject: LintSubject) -> Iterator[Finding]:
     verdicts = subject.verdicts
     unaware = [agent.title for agent, verdict in verdicts.items() if verdict.status == Status.ANNOUNCED]
     if unaware and any(verdict.reason == "manual" for verdict in verdicts.values()):
@@ -23,7 +23,7 @@ def manual_elsewhere(subject: Subject) -> Iterator[Finding]:
         yield Finding(Rule.MANUAL_ELSEWHERE, message, fix, subject.skill.document.line("disable-model-invocation"))
 
 
-def not_loaded(subject: Subject) -> Iterator[Finding]:
+def not_loaded(subject: LintSubject) -> Iterator[Finding]:
     loading = [agent.title for agent, verdict in subject.verdicts.items() if verdict.status != Status.IGNORED]
     refusals: dict[Finding, list[str]] = {}
     for agent, verdict in subject.verdicts.items():

@@ -8,7 +8,7 @@ from ..skills.skill import Skill
 from . import agents, descriptions, files, names, paths, spec
 from .patterns import FileIndex
 from .similar import Similar
-from .subject import Judged, Namesakes, Subject
+from .subject import Judged, LintSubject, Namesakes
 
 CHECKS = (
     files.unparsed,
@@ -38,7 +38,7 @@ def lint_skills(skills: Sequence[Judged], publish_files: bool = True) -> dict[Sk
             listings.setdefault(listing, []).append(one.skill)
     namesakes, similar, files_under = Namesakes(shown), Similar(listings), cache(FileIndex)
     subjects = (
-        Subject(
+        LintSubject(
             skill=one.skill,
             mount=one.mount,
             ref=one.ref,
@@ -55,6 +55,6 @@ def lint_skills(skills: Sequence[Judged], publish_files: bool = True) -> dict[Sk
     return {subject.skill: _findings(subject) for subject in subjects}
 
 
-def _findings(subject: Subject) -> tuple[Finding, ...]:
+def _findings(subject: LintSubject) -> tuple[Finding, ...]:
     found = dict.fromkeys(finding for check in CHECKS for finding in check(subject))
     return tuple(sorted(found, key=lambda one: (_GRAVEST_FIRST.index(one.severity), one.file, one.line)))

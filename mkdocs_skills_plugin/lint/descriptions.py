@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from ..rules import Finding, Rule
 from ..text import one_line, series
 from .similar import chosen_by, words
-from .subject import Subject
+from .subject import LintSubject
 
 _FEWEST_WORDS = 3
 
 
-def too_short(subject: Subject) -> Iterator[Finding]:
+def too_short(subject: LintSubject) -> Iterator[Finding]:
     skill = subject.skill
     text = chosen_by(skill)
     if skill.kind == "skill" and skill.description and subject.listings and len(words(text)) < _FEWEST_WORDS:
@@ -19,7 +19,7 @@ def too_short(subject: Subject) -> Iterator[Finding]:
         yield Finding(Rule.SHORT_DESCRIPTION, message, fix, skill.document.line("description"))
 
 
-def too_similar(subject: Subject) -> Iterator[Finding]:
+def too_similar(subject: LintSubject) -> Iterator[Finding]:
     others = {listing: subject.similar.to(subject.skill, listing) for listing in subject.listings}
     if other := next(filter(None, others.values()), None):
         agents = series([listing.title for listing, one in others.items() if one is other], 3)

@@ -7,7 +7,7 @@ from ..rules import Finding, Rule
 from ..skills.bundle import StandIn, link_target, stand_in
 from ..text import one_line
 from ..tree import ancestors
-from .subject import Subject
+from .subject import LintSubject
 
 _MOST_OF_A_KIND = 50  # findings of one code in one file; the page still marks every one in place
 _IN_A_COMMAND = {Rule.YAML: Rule.COMMAND_YAML, Rule.BAD_FENCE: Rule.COMMAND_BAD_FENCE}  # no specification covers them
@@ -18,7 +18,7 @@ _FOR_STAND_IN = {
 }
 
 
-def unparsed(subject: Subject) -> Iterator[Finding]:
+def unparsed(subject: LintSubject) -> Iterator[Finding]:
     skill = subject.skill
     for one in skill.document.findings:
         yield replace(one, rule=_IN_A_COMMAND.get(one.rule, one.rule)) if skill.kind == "command" else one
@@ -28,7 +28,7 @@ def unparsed(subject: Subject) -> Iterator[Finding]:
                 yield replace(one, rule=_IN_A_REFERENCE[one.rule], file=file)
 
 
-def hidden_text(subject: Subject) -> Iterator[Finding]:
+def hidden_text(subject: LintSubject) -> Iterator[Finding]:
     for file, document in subject.skill.documents.items():
         for kind, text, line in document.outline.hidden[:_MOST_OF_A_KIND]:
             quote = f": “{one_line(text, 160)}”" if subject.publish_files or not file else ""
@@ -36,7 +36,7 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
             yield Finding(Rule.HIDDEN_TEXT, message, "Remove it, or write it out.", line, file)
 
 
-def broken_links(subject: Subject) -> Iterator[Finding]:
+def broken_links(subject: LintSubject) -> Iterator[Finding]:
     for file, document in subject.skill.documents.items():
         tree, folders = subject.mount.tree, subject.skill.link_folders(file)
         broken = [link for link in document.outline.links if link_target(tree, link.text, folders) is None]
@@ -46,11 +46,11 @@ def broken_links(subject: Subject) -> Iterator[Finding]:
             yield Finding(Rule.BROKEN_LINK, message, "Mend the path, or add the file.", line, file)
 
 
-def left_out(subject: Subject) -> Iterator[Finding]:
+def left_out(subject: LintSubject) -> Iterator[Finding]:
     yield from subject.skill.left_out
 
 
-def stand_ins(subject: Subject) -> Iterator[Finding]:
+def stand_ins(subject: LintSubject) -> Iterator[Finding]:
     skill = subject.skill
     if skill.document.text and (kind := stand_in(subject.mount.tree, skill.path)):
         yield Finding(Rule.STAND_IN, f"The file is {kind}, and not the skill's text.", _FOR_STAND_IN[kind])
@@ -60,7 +60,7 @@ def stand_ins(subject: Subject) -> Iterator[Finding]:
             yield Finding(Rule.BUNDLED_STAND_IN, message, _FOR_STAND_IN[file.stand_in], file=file.name)
 
 
-def not_bundled(subject: Subject) -> Iterator[Finding]:
+def not_bundled(subject: LintSubject) -> Iterator[Finding]:
     """A skill at the top does not bundle its whole repository, so a link may lead to a file that stays behind."""
     skill, tree = subject.skill, subject.mount.tree
     if skill.folder != "":

@@ -5,10 +5,10 @@ from itertools import islice
 
 from ..rules import Finding, Rule
 from ..text import series
-from .subject import Subject
+from .subject import LintSubject
 
 
-def name_clash(subject: Subject) -> Iterator[Finding]:
+def name_clash(subject: LintSubject) -> Iterator[Finding]:
     skill, source = subject.skill, subject.mount.source
     sources, line = subject.namesakes.of(skill), skill.document.line("name")
     here = sources.get(source, {}).get(subject.ref, [])

@@ -1,24 +1,23 @@
 """A `paths` that keeps a skill waiting for a file that is not there."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from ..parsing.data_files import strings
+from ..parsing.keys import path_patterns
 from ..rules import Finding, Rule
 from ..text import code_span
-from .subject import Subject
+from .subject import LintSubject
 
 _MOST_PATTERNS = 20
 
 
-def unmatched_paths(subject: Subject) -> Iterator[Finding]:
+def unmatched_paths(subject: LintSubject) -> Iterator[Finding]:
     waiting = [one for one in subject.verdicts.values() if one.reason == "paths" and not one.once_installed]
     if not waiting or not (field := subject.skill.document.fields.get("paths")):
         return
     inside = subject.mount.layout.split(waiting[0].place.path)
     files_without = partial(subject.files, subject.mount.tree, inside.above if inside else "")
-    written = (part.strip() for text in strings(field.value) for part in re.split(r",(?![^{}]{0,200}\})", text))
+    written = map(str.strip, path_patterns(field.value))
     patterns = [pattern for pattern in written if pattern and pattern[0] != "!"][:_MOST_PATTERNS]
     unmatched = [pattern for pattern in patterns if not files_without(frozenset()).match(pattern)]
     outcome = "so the skill never appears" if unmatched == patterns else "although another does"

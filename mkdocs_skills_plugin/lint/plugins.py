@@ -8,7 +8,7 @@ from ..parsing.strict_json import strict_json_edit
 from ..rules import Finding, Rule
 from ..skills.lookalikes import is_skill_file
 from ..skills.manifest import PATH_KEYS, Declaration, Keys, Manifest
-from ..skills.marketplace import Entry, Marketplace
+from ..skills.marketplace import Marketplace, MarketplaceEntry
 from ..skills.plugins import Plugin
 from ..text import code_span
 from ..tree import basename, is_within, join, parent
@@ -35,14 +35,14 @@ def _not_json(mount: Mount, manifest: Manifest) -> Iterator[Finding]:
         yield Finding(Rule.MANIFEST_JSON, message, error.fix, error.line, manifest.path, edit)
 
 
-def _dead_source(mount: Mount, entry: Entry) -> Finding:
+def _dead_source(mount: Mount, entry: MarketplaceEntry) -> Finding:
     written, marketplace = entry.path or "", entry.marketplace
     message = f"The source {code_span(written)} is not a folder of the repository, so the plugin does not install."
     guesses = [join(marketplace.folder, posixpath.normpath(join(marketplace.plugin_root, written)))]
     guesses += [one.folder for one in mount.plugins if one.folder and not one.entries and one.name == entry.name]
     for folder in guesses:
         if mount.tree.is_folder(folder) and is_within(folder, marketplace.folder):
-            meant = "./" + folder.removeprefix(marketplace.folder).lstrip("/")
+            meant = marketplace.source_for(folder)
             return entry.correction(Rule.MANIFEST_PATH, message, ("source",), written, meant)
     return entry.finding(Rule.MANIFEST_PATH, message, "Correct the path, or remove the entry.", "source")
 
@@ -71,8 +71,9 @@ def _bad_path(plugin: Plugin, declaration: Declaration, keys: Keys, written: str
 
 
 def _names_differ(plugin: Plugin) -> Iterator[Finding]:
-    listed = plugin.entries[0].name if plugin.entries else ""
-    for manifest in plugin.manifests.values() if listed else ():
+    if not plugin.entries or not (listed := plugin.entries[0].name):
+        return
+    for manifest in plugin.manifests.values():
         if isinstance(name := manifest.values.get("name"), str) and name.strip() and name != listed:
             message = (
                 f"The plugin is {code_span(name)} here, but {code_span(listed)} in its marketplace."
@@ -89,7 +90,7 @@ def _plugin_not_shipped(mount: Mount, plugin: Plugin) -> Iterator[Finding]:
         homes = {parent(entry.folder) for entry in marketplace.entries if entry.folder}
         if parent(plugin.folder) in homes and plugin.name not in marketplace.by_name:
             message = f"No entry of `{marketplace.manifest.path}` lists this plugin, so nobody can install it."
-            source = code_span("./" + plugin.folder.removeprefix(marketplace.folder).lstrip("/"))
+            source = code_span(marketplace.source_for(plugin.folder))
             fix = f"Add an entry with the name {code_span(plugin.name)} and the source {source}."
             yield plugin.declarations[0].finding(Rule.NOT_SHIPPED, message, fix)
             return
@@ -103,5 +104,5 @@ def _skills_not_shipped(mount: Mount, marketplace: Marketplace) -> Iterator[Find
         folder = parent(one.path)
         if is_skill_file(one.path) and not one.plugins and folder and parent(folder) in homes - {marketplace.folder}:
             message = f"No entry ships the skill {code_span(basename(folder))}, though those beside it are shipped."
-            fix = f"Add {code_span('./' + folder.removeprefix(marketplace.folder).lstrip('/'))} to an entry's `skills`."
+            fix = f"Add {code_span(marketplace.source_for(folder))} to an entry's `skills`."
             yield marketplace.manifest.top.finding(Rule.NOT_SHIPPED, message, fix, "plugins")

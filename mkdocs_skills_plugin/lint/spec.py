@@ -11,14 +11,14 @@ from ..parsing.yaml_nodes import YamlError, parse
 from ..rules import Finding, Rule
 from ..skills.lookalikes import is_skill_file
 from ..text import series
-from .subject import Subject
+from .subject import LintSubject
 
 MAX_LINES = 500
 _TEXTS = {"name": Rule.NAME, "description": Rule.DESCRIPTION, "compatibility": Rule.COMPATIBILITY}
 _LONGEST = {"description": 1024, "compatibility": 500}
 
 
-def specification(subject: Subject) -> Iterator[Finding]:
+def specification(subject: LintSubject) -> Iterator[Finding]:
     document = subject.skill.document
     if subject.skill.kind == "command" or not (document.text or document.is_read):
         return
@@ -36,23 +36,18 @@ def specification(subject: Subject) -> Iterator[Finding]:
         yield from _too_lenient(subject, document.block)
 
 
-def _missing(subject: Subject) -> Iterator[Finding]:
+def _missing(subject: LintSubject) -> Iterator[Finding]:
     document, stem = subject.skill.document, subject.skill.stem
     for key, fix in (("name", f"Add `name: {stem}`."), ("description", "Say what it does, and when.")):
         if not document.value(key):
             slips = [one for one in document.fields if meant_key(one) == key]
             message = f"The specification requires a `{key}`, as text."
             edit = _added_name(subject) if key == "name" and not slips else None
-            yield Finding(
-                _TEXTS[key],
-                message,
-                f"Rename `{slips[0]}` to `{key}`." if slips else fix,
-                document.line(key),
-                edit=edit,
-            )
+            advice = f"Rename `{slips[0]}` to `{key}`." if slips else fix
+            yield Finding(_TEXTS[key], message, advice, document.line(key), edit=edit)
 
 
-def _added_name(subject: Subject) -> Rewrite | None:
+def _added_name(subject: LintSubject) -> Rewrite | None:
     """The specification allows only the folder's name."""
     skill = subject.skill
     is_sound = skill.document.is_well_formed and re.match(r"---[ \t]*\n\w", skill.document.text)
@@ -90,7 +85,7 @@ def _is_name(name: str) -> bool:
     return len(name) <= 64 and name == name.lower() and all(word.isalnum() for word in name.split("-"))
 
 
-def _too_lenient(subject: Subject, block: str) -> Iterator[Finding]:
+def _too_lenient(subject: LintSubject, block: str) -> Iterator[Finding]:
     """What agents take, and the reference validator does not."""
     document = subject.skill.document
     if extra := [key for key in document.fields if key not in SPEC_KEYS and not meant_key(key)]:
@@ -104,6 +99,5 @@ def _too_lenient(subject: Subject, block: str) -> Iterator[Finding]:
     if line is not None:
         message = "The front matter uses brackets, anchors or tags: valid YAML, which the reference validator refuses."
         fix = "Quote the value, or write the list one item a line."
-        yield Finding(
-            Rule.STRICT_YAML, message, fix, line + document.text.count("\n", 0, document.text.find(block)) + 1
-        )
+        first_line = document.text.count("\n", 0, document.text.find(block)) + 1
+        yield Finding(Rule.STRICT_YAML, message, fix, first_line + line)

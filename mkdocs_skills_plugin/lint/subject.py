@@ -13,8 +13,8 @@ from .patterns import FileIndex
 from .similar import Similar
 
 
-class Listing(NamedTuple):
-    """One text that an agent is given."""
+class ListingKey(NamedTuple):
+    """Tells apart the texts that agents are given."""
 
     title: str
     mount: Mount | None = None  # none for a setup, which may span several
@@ -33,14 +33,14 @@ class Judged:
     is_excluded: bool = False  # no other skill's finding names it
 
     @cached_property
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[ListingKey]:
         """Those that hold its description."""
         shipped = self.skill.plugins[0] if self.skill.plugins else self.skill
         verdicts = {
-            Listing(agent.title, self.mount, shipped if verdict.once_installed else None): verdict
+            ListingKey(agent.title, self.mount, shipped if verdict.once_installed else None): verdict
             for agent, verdict in self.verdicts.items()
         }
-        verdicts |= {Listing(f"setup {name}"): verdict for name, verdict in self.in_setups.items()}
+        verdicts |= {ListingKey(f"setup {name}"): verdict for name, verdict in self.in_setups.items()}
         return [key for key, one in verdicts.items() if one.status == Status.ANNOUNCED and one.reason != "name-only"]
 
 
@@ -59,7 +59,7 @@ class Namesakes:
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class LintSubject:
     """One skill, and the indexes that all share."""
 
     skill: Skill
@@ -67,7 +67,7 @@ class Subject:
     ref: str
     verdicts: Mapping[Agent, Verdict]
     other_verdicts: Sequence[Verdict]  # those of setups
-    listings: Sequence[Listing]
+    listings: Sequence[ListingKey]
     namesakes: Namesakes
     similar: Similar
     files: Callable[[Tree, str, frozenset[str]], FileIndex]  # each is built once

@@ -54,9 +54,9 @@ def _addresses(data: bytes, start: int, end: int) -> Iterator[_Address]:
             return
         start = found + len(written.encode())
         scheme = href.partition(":")[0]
-        prefix = "" if written.startswith(f"{scheme}:") else "mailto:" if scheme == "mailto" else "http://"
+        prefix = "mailto:" if scheme == "mailto" else "http://"
         if written:
-            yield _Address(found, start, prefix + written)
+            yield _Address(found, start, written if written.startswith(f"{scheme}:") else prefix + written)
 
 
 class _Linker:
@@ -86,11 +86,9 @@ class _Linker:
         while start < end and (address := self._within(start, end)):
             yield from self._text(start, address.start)
             if address.end > self._linked_up_to:
-                span, link = (
-                    {"start": address.start, "end": address.end},
-                    {"link_type": "Autolink", "id": "", "title": ""},
-                )
-                yield {"Start": {"Link": link | {"dest_url": address.url}}}, span
+                span = {"start": address.start, "end": address.end}
+                link = {"link_type": "Autolink", "id": "", "title": "", "dest_url": address.url}
+                yield {"Start": {"Link": link}}, span
                 yield from self._text(address.start, address.end)
                 yield {"End": "Link"}, span
             start = self._linked_up_to = address.end

@@ -1,4 +1,4 @@
-"""The one front matter reader. An agent gives it a fence, a YAML dialect and its repairs."""
+"""Front matter as an agent reads it. Each says where it ends, how its YAML parser differs, and how it retries."""
 
 import re
 from collections.abc import Callable

@@ -1,7 +1,10 @@
-"""The keys of front matter, and the slips in spelling them."""
+"""The keys of front matter, the slips in spelling them, and how `paths` is written."""
 
+import re
 from difflib import get_close_matches
 from functools import lru_cache
+
+from .data_files import strings
 
 SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 AGENT_KEYS = (
@@ -31,3 +34,8 @@ def meant_key(key: str) -> str | None:
             return other
     near = get_close_matches(letters, [spelling for spelling in _BY_LETTERS if len(spelling) > 6], 1, 0.85)
     return _BY_LETTERS[near[0]] if near else None
+
+
+def path_patterns(value: object) -> list[str]:
+    """The value of `paths`, split at each comma that is not between braces. The parts are not trimmed."""
+    return [part for text in strings(value) for part in re.split(r",(?![^{}]{0,200}\})", text)]

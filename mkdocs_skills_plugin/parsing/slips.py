@@ -57,7 +57,7 @@ def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
     key, colon, rest = lines[0].partition(":")
     if any(re.match(r" *\t\s*[^\s#]", line) for line in lines):
         return Remedy("Indent with spaces, not tabs.", [_untabbed(line) for line in lines])
-    if found := _json_habit(lines):
+    if found := _written_as_json(lines):
         return found
     if not colon or not re.fullmatch(r"\w[\w .-]*", key):
         return Remedy("Write each line as `key: value`.")
@@ -80,7 +80,7 @@ def quoting(lines: list[str], has_comment: bool = False) -> Remedy:
     return Remedy(f"Quote it: {literal(line)}" if len(line) <= _LONGEST_QUOTE else "Quote it.", mended)
 
 
-def _json_habit(lines: list[str]) -> Remedy | None:
+def _written_as_json(lines: list[str]) -> Remedy | None:
     """A comma after a value, or quoted items with no list around them."""
     key, _, value = (part.strip() for part in lines[0].partition(":"))
     if key in LIST_KEYS and len(lines) == 1 and _SEVERAL_STRINGS.fullmatch(value):

@@ -89,7 +89,8 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
     open_: list[tuple[YamlNode, Any]] = []
     event: Any
     for event in yaml.parse(source, yaml.CBaseLoader):
-        kind, start, line = type(event), event, event.start_mark.line
+        kind, line = type(event), event.start_mark.line
+        start = event  # the event that began the node; an alias has none of its own
         if kind is yaml.ScalarEvent:
             value = masks.restore(event.value, event.style) if masks else event.value
             is_plain = not event.style and not event.tag
@@ -115,25 +116,34 @@ def _compose(text: str, limits: Limits, odd_characters: bool) -> Parsed:
             node.tag = start.tag or ""
             if start.anchor:
                 anchors[start.anchor] = node
-            if open_ and (is_flow or getattr(start, "style", "") in ("'", '"')):
-                written = source[start.start_mark.index : event.end_mark.index]
-                if re.search(r"\n[^ \r\n\]}#]" if is_flow else r"\n[^ \r\n]", written):
-                    parsed.unindented = node.line
-        if not open_:
+            if open_ and _runs_on_at_margin(source, start, event):
+                parsed.unindented = node.line
+        if open_:
+            _add(open_[-1][0], node, limits)
+        else:
             parsed.root = node
-            continue
-        holder = open_[-1][0]
-        holder.items.append(node)
-        holder.size += node.size
-        holder.depth = max(holder.depth, node.depth + 1)
-        _require_depth(holder.depth, limits)
-        if holder.size > limits.front_matter_size:
-            raise OverLimit(
-                "The front matter, with its aliases expanded,", "front_matter_size", limits.front_matter_size
-            )
     if unresolved:
         raise unresolved
     return parsed
+
+
+def _runs_on_at_margin(source: str, start: Any, end: Any) -> bool:
+    if getattr(start, "flow_style", False):
+        pattern = r"\n[^ \r\n\]}#]"
+    elif getattr(start, "style", "") in ("'", '"'):
+        pattern = r"\n[^ \r\n]"
+    else:
+        return False
+    return re.search(pattern, source[start.start_mark.index : end.end_mark.index]) is not None
+
+
+def _add(holder: YamlNode, node: YamlNode, limits: Limits) -> None:
+    holder.items.append(node)
+    holder.size += node.size
+    holder.depth = max(holder.depth, node.depth + 1)
+    _require_depth(holder.depth, limits)
+    if holder.size > limits.front_matter_size:
+        raise OverLimit("The front matter, with its aliases expanded,", "front_matter_size", limits.front_matter_size)
 
 
 class _Masks:

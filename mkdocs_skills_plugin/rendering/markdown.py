@@ -162,8 +162,12 @@ class _Renderer:
         words, depth = [], 1
         for event, _ in self._events:
             [(kind, value)] = [("Text", " ")] if type(event) is str else event.items()
-            depth += (kind == "Start") - (kind == "End")
+            if kind == "Start":
+                depth += 1
+            elif kind == "End":
+                depth -= 1
+            elif kind in ("Text", "Code", "Html", "InlineHtml"):
+                words.append(value)
             if not depth:
                 break
-            words += [value] if kind in ("Text", "Code", "Html", "InlineHtml") else []
         return "".join(words)

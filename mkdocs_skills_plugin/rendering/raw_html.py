@@ -87,7 +87,7 @@ class RawHtml:
             return self._innermost() == "details"
         if name == "details" and any(one.name != "details" for one in self._opened):
             return False
-        is_too_small = name in _SHRINKING and sum(one.name in _SHRINKING for one in self._opened) >= 2
+        is_too_small = name in _SHRINKING and sum(1 for one in self._opened if one.name in _SHRINKING) >= 2
         return not is_too_small and len(self._opened) < _MOST_OPEN
 
     def _innermost(self) -> str:

@@ -45,8 +45,9 @@ def bundled_paths(tree: Tree, layout: Layout, lookalike: Lookalike) -> list[str]
     """Found by names alone. A SKILL.md at the top of a repository, or of an agent's folder, does not bundle it all."""
     if (folder := folder_of(tree, lookalike)) is None:
         return []
-    parts = layout.split(join(folder, "x"))
-    tops = [join(folder, name) for name in _CONVENTIONAL] if not folder or (parts and parts.inside == "x") else [folder]
+    parts = layout.split(f"{folder}/")
+    is_at_top = not folder or (parts is not None and not parts.inside)
+    tops = [join(folder, name) for name in _CONVENTIONAL] if is_at_top else [folder]
     own = join(folder, basename(lookalike.entrance))
     most = tree.limits.skill_files
     paths = list(islice((path for top in tops for path in tree.walk(top) if path != own), most + 1))
@@ -97,8 +98,8 @@ def link_target(tree: Tree, url: str, folders: tuple[str, ...]) -> str | None:
     path = unquote(re.split("[?#]", url)[0], errors="surrogateescape")
     path = re.sub(r"^(\$\{\w+_SKILL_DIR\}|\{baseDir\})/", "", path)
     for folder in folders:
-        if (
-            real := tree.resolve(posixpath.normpath(join("" if path[:1] == "/" else folder, path.lstrip("/"))))
-        ) is not None:
+        start = "" if path.startswith("/") else folder
+        real = tree.resolve(posixpath.normpath(join(start, path.lstrip("/"))))
+        if real is not None:
             return real
     return None

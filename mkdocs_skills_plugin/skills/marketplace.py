@@ -13,7 +13,7 @@ from ..tree import tidy
 from .manifest import Declaration, Manifest
 
 
-class Remote(NamedTuple):
+class PluginRemote(NamedTuple):
     """Where a plugin lies in another repository."""
 
     url: str  # as written, but for a password, and in full where it is only OWNER/NAME
@@ -40,22 +40,26 @@ class Marketplace:
         """The folder in which a source without `./` lies."""
         return string(mapping(self.manifest.values.get("metadata")).get("pluginRoot"))
 
+    def source_for(self, folder: str) -> str:
+        """A folder of the repository, as an entry writes it."""
+        return "./" + folder.removeprefix(self.folder).lstrip("/")
+
     @cached_property
-    def entries(self) -> list["Entry"]:
+    def entries(self) -> list["MarketplaceEntry"]:
         listed = self.manifest.values.get("plugins")
         return [
-            Entry(self.manifest, ("plugins", index), mapping(values), self)
+            MarketplaceEntry(self.manifest, ("plugins", index), mapping(values), self)
             for index, values in enumerate(listed if isinstance(listed, list) else [])
         ]
 
     @cached_property
-    def by_name(self) -> dict[str, "Entry"]:
+    def by_name(self) -> dict[str, "MarketplaceEntry"]:
         """Of two entries with one name, the first."""
         return {entry.name: entry for entry in reversed(self.entries)}
 
 
 @dataclass(frozen=True, eq=False)
-class Entry(Declaration):
+class MarketplaceEntry(Declaration):
     marketplace: Marketplace
 
     @property
@@ -82,12 +86,12 @@ class Entry(Declaration):
         return tidy(posixpath.join(self.marketplace.folder, root, self.path))
 
     @property
-    def remote(self) -> Remote | None:
+    def remote(self) -> PluginRemote | None:
         source = mapping(self.values.get("source"))
         url = re.sub(r"(?<=//)[^/:]*:[^/]*@|(?<=https://)[^/]*@", "", string(source.get("url") or source.get("repo")))
         if not url or source.get("source") not in ("github", "url", "git-subdir"):
             return None
-        return Remote(
+        return PluginRemote(
             f"https://github.com/{url}" if re.fullmatch(r"[\w-]+/[\w.-]+", url) else url,
             tidy(string(source.get("path"))),
             string(source.get("sha") or source.get("ref")),
@@ -95,7 +99,7 @@ class Entry(Declaration):
 
     def source_correction(self, message: str) -> Finding:
         """For a source that names its folder in a way that an agent does not take."""
-        plain = "./" + (self.folder or "").removeprefix(self.marketplace.folder).lstrip("/")
+        plain = self.marketplace.source_for(self.folder or "")
         if ".." in plain.split("/"):
             return self.finding(
                 Rule.MANIFEST_PATH, message, "Move the plugin under the marketplace's folder.", "source"

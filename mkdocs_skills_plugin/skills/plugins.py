@@ -11,7 +11,7 @@ from ..tree import Tree, ancestors, basename, join, parent, tidy
 from .components import Component, component_files, components
 from .layout import Layout
 from .manifest import Declaration, Manifest, read_manifest
-from .marketplace import Entry, Marketplace, Remote
+from .marketplace import Marketplace, MarketplaceEntry, PluginRemote
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Plugin:
     tree: Tree
     folder: str | None  # none: it is in another repository
     manifests: dict[str, Manifest]  # by their paths from the folder
-    entries: Sequence[Entry]  # several where each agent has a marketplace file of its own
+    entries: Sequence[MarketplaceEntry]  # several where each agent has a marketplace file of its own
 
     @property
     def marketplace(self) -> Marketplace | None:
@@ -61,7 +61,7 @@ class Plugin:
         return next(filter(None, (string(mapping(person).get("name", person)) for person in people)), "")
 
     @property
-    def remote(self) -> Remote | None:
+    def remote(self) -> PluginRemote | None:
         """None if it lies here, or comes from anything but git, such as a package."""
         return self.entries[0].remote if self.entries else None
 
@@ -121,7 +121,7 @@ class Plugins:
     def __iter__(self) -> Iterator[Plugin]:
         return iter(self.all)
 
-    def at(self, folder: str | None, entries: Sequence[Entry] = ()) -> Plugin:
+    def at(self, folder: str | None, entries: Sequence[MarketplaceEntry] = ()) -> Plugin:
         """Any folder, taken as a plugin."""
         return Plugin(self._tree, folder, {} if folder is None else self._read(folder, self._layout.manifests), entries)
 
@@ -131,7 +131,7 @@ class Plugins:
 
     def _listed(self) -> list[Plugin]:
         """Entries with one name and one source, in the marketplace files of one folder, are one plugin."""
-        groups: dict[tuple[str, str, str | None], list[Entry]] = {}
+        groups: dict[tuple[str, str, str | None], list[MarketplaceEntry]] = {}
         for marketplace in self.marketplaces:
             for entry in marketplace.entries:
                 folder = entry.folder and (self._tree.resolve(entry.folder) or entry.folder)

@@ -55,11 +55,14 @@ class SkillReader:
 
     def _digest(self, document: Document, files: tuple[BundledFile, ...], unread: str) -> str:
         """What could not be read, at or under `unread`, counts by git's id for it. Failing that, by where it is."""
-        tree = self._tree
         parts: list[object] = [document.digest]
-        parts += ((file.name, tree.digest(file.path), file.is_executable) for file in files)
-        for path in (tree.walk(unread) if tree.is_folder(unread) else [unread]) if unread else ():
-            node = tree.file(path) or tree.nodes[tree.own_path(path)]
-            identity = tree.link_target(tree.own_path(path)) if node.mode == Mode.LINK else node.id or node.location
-            parts.append((path[len(unread) :], identity))
+        parts += ((file.name, self._tree.digest(file.path), file.is_executable) for file in files)
+        if unread:
+            paths = self._tree.walk(unread) if self._tree.is_folder(unread) else [unread]
+            parts += ((path[len(unread) :], self._identity(path)) for path in paths)
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _identity(self, path: str) -> str | None:
+        own = self._tree.own_path(path)
+        node = self._tree.file(path) or self._tree.nodes[own]
+        return self._tree.link_target(own) if node.mode == Mode.LINK else node.id or node.location

@@ -1,6 +1,6 @@
 """Checks a predicted announcement against the agent that is installed."""
 
 from .check import runnable_agents, verify_agent, verify_at
-from .comparison import Outcome
+from .comparison import Comparison
 
-__all__ = ["Outcome", "runnable_agents", "verify_agent", "verify_at"]
+__all__ = ["Comparison", "runnable_agents", "verify_agent", "verify_at"]

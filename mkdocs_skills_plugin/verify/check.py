@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace as with_options
 
 from ..agents import AGENTS, Agent, AgentOptions, Mount, Workspace
-from ..agents.driver import Driver, Launch, Scratch
+from ..agents.driver import Driver, Launch, ScratchPaths
 from ..agents.installing import with_installed
 from ..config import convert
 from ..errors import SkillsError
-from .comparison import Outcome, listing_in
+from .comparison import Comparison, listing_in
 from .installing import install_plugins
 from .runner import Ended, empty_environment, run, stand_in
 from .scratch import copy_skills
@@ -28,7 +28,7 @@ def runnable_agents() -> list[str]:
 
 def verify_agent(
     agent: Agent, mount: Mount, values: Mapping[str, object], program: str | None, seconds: int
-) -> Outcome:
+) -> Comparison:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
         return verify_at(
@@ -45,7 +45,7 @@ def verify_at(
     home: Path,
     program: str | None,
     seconds: int,
-) -> Outcome:
+) -> Comparison:
     """The prediction is for the scratch folders' own paths, as some budgets count their length."""
     driver, found = _driver_and_program(agent, program)
     options, folders = _relative(agent, convert(values, agent.options, f"Agent {agent.id}"), mount)
@@ -60,7 +60,7 @@ def verify_at(
             f"The skills cannot be copied: {error}. Check TMPDIR, and for names that differ only in case."
         ) from None
     with stand_in(driver.is_wanted) as (url, requests):
-        launch = driver.launch(Scratch(str(home), str(repo), url), options)
+        launch = driver.launch(ScratchPaths(str(home), str(repo), url), options)
         _write_files(home, launch.files)
         environment = empty_environment(home, url) | launch.environment
 
@@ -81,7 +81,7 @@ def verify_at(
     predicted = agent.announce(workspace, options)
     block, text = listing_in(requests[0], driver)
     text, bundled = driver.without_bundled(text, predicted, str(repo))
-    return Outcome(
+    return Comparison(
         agent=agent,
         driver=driver,
         version=version[0] if version else "of unknown version",
@@ -116,12 +116,10 @@ def _relative(agent: Agent, options: AgentOptions, mount: Mount) -> tuple[AgentO
     folders = {}
     for key in agent.folder_options:
         value = getattr(options, key)
-        folders[key] = [
-            place.path for place in Workspace([mount]).locate_all(*(value if isinstance(value, tuple) else [value]))
-        ]
-        if folders[key]:
-            options = with_options(
-                options, **{key: tuple(folders[key]) if isinstance(value, tuple) else folders[key][0] or "."}
-            )
+        is_list = isinstance(value, tuple)
+        places = Workspace([mount]).locate_all(*value) if is_list else Workspace([mount]).locate_all(value)
+        folders[key] = paths = [place.path for place in places]
+        if paths:
+            options = with_options(options, **{key: tuple(paths) if is_list else paths[0] or "."})
     install = tuple(item.removeprefix(mount.path + "/") if item != mount.path else "." for item in options.install)
     return with_options(options, install=install), folders

@@ -27,7 +27,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Comparison:
     agent: Agent
     driver: Driver
     version: str
@@ -59,11 +59,12 @@ class Outcome:
         if show:
             yield f"\n{reveal(self.block) or 'No listing was sent.'}\n"
         if self.text == self.predicted.text:
-            yield f"Agrees, byte for byte: {count(sum(bool(one.line) for one in self.predicted.verdicts), 'skill')} listed."
+            listed = [one for one in self.predicted.verdicts if one.line]
+            yield f"Agrees, byte for byte: {count(len(listed), 'skill')} listed."
         else:
             yield "Agrees, except in entries that are marked uncertain:" if self.agrees else "Differs:"
-            sides = (reveal(text).split("\n") for text in (self.predicted.text, self.text))
-            yield from unified_diff(next(sides), next(sides), "predicted", "sent", n=2, lineterm="")
+            ours, sent = reveal(self.predicted.text).split("\n"), reveal(self.text).split("\n")
+            yield from unified_diff(ours, sent, "predicted", "sent", n=2, lineterm="")
         if self.bundled:
             yield one_line(f"Not compared, as the agent's own: {series(self.bundled)}.")
         counted = self.driver.budgeted

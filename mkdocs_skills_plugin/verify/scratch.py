@@ -31,7 +31,7 @@ def copy_skills(workspace: Workspace, agent: Agent, repo: Path, cwd: str, homes:
             _put(tree, repo, join(parent(route), name), data)
     for path in tree.nodes:  # a second link to a folder is on no route
         if mount.layout.split(path + "/") and tree.is_folder(path):
-            _place(tree, repo, path)
+            _make_folder(tree, repo, path)
 
     plugins = _copy_marketplaces(mount, repo) if workspace.plugins else []
     _copy_manifests(mount, repo, [*routes, *homes, *plugins])
@@ -60,7 +60,7 @@ def _copy_marketplaces(mount: Mount, repo: Path) -> list[str]:
     named = (entry.folder for marketplace in marketplaces for entry in marketplace.entries)
     folders = [folder for folder in named if folder is not None and mount.tree.is_folder(folder)]
     for folder in folders:
-        _place(mount.tree, repo, folder)
+        _make_folder(mount.tree, repo, folder)
     return folders
 
 
@@ -86,7 +86,9 @@ def _copy_settings(workspace: Workspace, agent: Agent, repo: Path, cwd: str, hom
 
 
 def _install_skills(workspace: Workspace, agent: Agent, repo: Path) -> None:
-    for folder, skill in Copies(workspace, agent.folders[0]).by_folder.items() if workspace.skills else ():
+    if not workspace.skills:
+        return
+    for folder, skill in Copies(workspace, agent.folders[0]).by_folder.items():
         _remove(repo / folder)
         with suppress(OverLimit, FileNotFoundError):
             entrance = skill.mount.root / skill.lookalike.entrance
@@ -102,7 +104,7 @@ def _remove(path: Path) -> None:
 
 
 def _put(tree: Tree, repo: Path, path: str, data: bytes) -> None:
-    _write(_place(tree, repo, parent(path)) / basename(path), data)
+    _write(_make_folder(tree, repo, parent(path)) / basename(path), data)
 
 
 def _copy(tree: Tree, repo: Path, route: str) -> None:
@@ -111,14 +113,14 @@ def _copy(tree: Tree, repo: Path, route: str) -> None:
     if real is None or not tree.file(route):
         return
     with suppress(OverLimit):
-        file = _place(tree, repo, parent(route)) / basename(route)
+        file = _make_folder(tree, repo, parent(route)) / basename(route)
         target = repo / (real if real.lower().endswith(".md") else f".linked/{tree.digest(real)}")
         _write(target, tree.read(real))
         if file != target and not file.is_symlink():
             file.symlink_to(posixpath.relpath(target, file.parent))
 
 
-def _place(tree: Tree, repo: Path, folder: str) -> Path:
+def _make_folder(tree: Tree, repo: Path, folder: str) -> Path:
     """Make a folder, and the links on the way to it. Each leads straight to its target, inside the repository."""
     for step in reversed(list(ancestors(folder))):
         real, own = repo / (tree.resolve(step) or ""), repo / tree.own_path(step)

@@ -7,11 +7,7 @@ from ...parsing.front_matter import Dialect, Reader
 from ...parsing.yaml_nodes import UnresolvedAlias
 from ..javascript import SPACE, head, length, trim
 from ..place import Place
-from ..verdicts import (
-    Rejected,
-    missing,
-    require_yaml,
-)
+from ..rejection import Rejected, missing, require_yaml
 
 _TEXTS = ("license", "argument-hint", "compatibility")
 READER = Reader(r"---\n(.*?)(?<=[\n\r\u2028\u2029])---[ \t]*(?:\n|\Z)\n?", Dialect())

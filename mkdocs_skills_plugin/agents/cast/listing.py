@@ -15,16 +15,8 @@ from ..javascript import SPACE, head, is_yes, length, locale_key, string, trim
 from ..moves import move_and_link_back
 from ..options import AgentOptions
 from ..place import Place
-from ..verdicts import (
-    Status,
-    Verdict,
-    announced,
-    deferred,
-    hidden,
-    load_each,
-    manual,
-    shadowed,
-)
+from ..rejection import load_each
+from ..verdicts import Status, Verdict, announced, deferred, hidden, manual, shadowed
 from ..workspace import Workspace
 from .entry import Loaded, load
 
@@ -86,13 +78,11 @@ def _edition(workspace: Workspace, options: CastOptions) -> Announcement:
         for file in _walk(root, is_source):
             files.setdefault(file.real, file)
     why = "The project is not trusted" if options.discovery else "Discovery is off"
+    reason = "untrusted" if options.discovery else "discovery-off"
+    unread = [file for root in project + personal if root not in read for file in _walk(root, is_source)]
     verdicts = [
-        Verdict(
-            file, Status.IGNORED, "untrusted" if options.discovery else "discovery-off", f"{why}.", "Change the setup."
-        )
-        for root in project + personal
-        if root not in read
-        for file in _walk(root, is_source)
+        Verdict(file, Status.IGNORED, reason, f"{why}.", "Change the setup.")
+        for file in unread
         if file.real not in files
     ]
     warning = f"{why}, so no project skill loads." if verdicts else ""
@@ -111,15 +101,14 @@ def _edition(workspace: Workspace, options: CastOptions) -> Announcement:
     cap = min(LONGEST, max(SHORTEST, share)) if is_source else LONGEST
     listed = [_announce(skill, cap, is_source) for skill in visible]
     text = xml_listing.block(verdict.line for verdict in listed)
+    needed = fixed + sum(length(skill.text) for skill in visible)
     result = Announcement(
-        text,
-        listed + verdicts,
-        Meter(fixed + sum(length(skill.text) for skill in visible), BUDGET, "characters")
-        if is_source
-        else Meter(len(text), None, "characters"),
-        project + personal + extra,
-        [f"Each skill's share of the budget is {cap:,} characters."] if cap < LONGEST else [],
-        warning,
+        text=text,
+        verdicts=listed + verdicts,
+        meter=Meter(needed, BUDGET, "characters") if is_source else Meter(len(text), None, "characters"),
+        roots=project + personal + extra,
+        notes=[f"Each skill's share of the budget is {cap:,} characters."] if cap < LONGEST else [],
+        warning=warning,
         costs={one.place: len(one.name) + ENTRY_COST + length(one.text) for one in visible} if is_source else {},
         evidence="recorded" if is_source else "",
         version="source, after 0.22.8" if is_source else "",

@@ -63,6 +63,8 @@ def fits(entries: Sequence[Widths], budget: int) -> list[bool]:
     kept = []
     for entry in entries:
         cost = entry.full - entry.short
-        kept.append(cost <= max(left, 0))
-        left -= cost * kept[-1]
+        is_kept = cost <= max(left, 0)
+        kept.append(is_kept)
+        if is_kept:
+            left -= cost
     return kept

@@ -38,7 +38,7 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(
-        1 + (unicodedata.east_asian_width(character) in ("W", "F"))
+        2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
         for character in _unusual().sub(lambda match: "  " if match["emoji"] else "", text)
         if unicodedata.category(character) not in ("Mn", "Me")
     )

@@ -50,7 +50,7 @@ def commands_in(root: Place, in_plugin: bool = False) -> Iterator[Found]:
         own = [file for file in files if is_skill_file(file.path)][:1]
         for file in own or files:
             name = (folder.relative_to(root) or root.name) if own else file.relative_to(root).removesuffix(".md")
-            yield Found(file, name.replace("/", ":"), True)
+            yield Found(file, name.replace("/", ":"), is_command=True)
 
 
 def _is_command(file: Place, in_plugin: bool) -> bool:

@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from ..announcement import Announcement
-from ..driver import API_KEY, Driver, Launch, Scratch, line_entries
+from ..driver import API_KEY, Driver, Launch, ScratchPaths, line_entries
 from .budget import BUNDLED
 from .options import ClaudeOptions
 
 
-def _launch(scratch: Scratch, options: ClaudeOptions) -> Launch:
+def _launch(scratch: ScratchPaths, options: ClaudeOptions) -> Launch:
     switches = (
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_TELEMETRY",

@@ -6,7 +6,8 @@ from typing import Any
 from ...parsing.data_files import mapping, string
 from ...rules import Rule
 from ...text import code_span
-from ..shipped import Installing, Refusal
+from ..refusal import Refusal
+from ..shipped import Installing
 from ..workspace import InstalledPlugin, Workspace
 from .manifests import MANIFEST, MARKETPLACE, Accepted, accept
 

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from ...parsing.data_files import strings
+from ...parsing.keys import path_patterns
 from ...parsing.yaml_nodes import YamlError
 from ...rules import Finding, Rule
 from ...text import encodable, one_line
 from ..javascript import SPACE, head, is_yes, length, string, trim
-from ..verdicts import Rejected
+from ..rejection import Rejected
 from .characters import sanitise
 from .discovery import Found, plugin_name
 from .reader import READER
@@ -51,16 +51,16 @@ def load(found: Found, most_characters: int) -> Entry:
     text = sanitise(f"{text} - {when}" if when else text)
     is_cut = length(text) > most_characters
     return Entry(
-        found,
-        f"{found.plugin}:{name}" if found.plugin else name,
-        declared,
-        encodable(head(text, most_characters - 1)) + "…" if is_cut else text,
-        is_cut,
-        bool(description or when),
-        is_yes(fields.get("disable-model-invocation")),
-        is_yes(fields.get("user-invocable", True)) and " " not in name,
-        [] if found.is_command or found.plugin else _paths(fields.get("paths")),
-        _losses(matter.block, matter.error, text),
+        found=found,
+        name=f"{found.plugin}:{name}" if found.plugin else name,
+        declared=declared,
+        text=encodable(head(text, most_characters - 1)) + "…" if is_cut else text,
+        is_cut=is_cut,
+        is_described=bool(description or when),
+        is_manual=is_yes(fields.get("disable-model-invocation")),
+        is_typeable=is_yes(fields.get("user-invocable", True)) and " " not in name,
+        paths=[] if found.is_command or found.plugin else _paths(fields.get("paths")),
+        findings=_losses(matter.block, matter.error, text),
     )
 
 
@@ -80,7 +80,7 @@ def _first_line(body: str) -> str:
 
 
 def _paths(value: object) -> list[str]:
-    patterns = [trim(part) for text in strings(value) for part in re.split(r",(?![^{}]{0,200}\})", text) if trim(part)]
+    patterns = [trim(part) for part in path_patterns(value) if trim(part)]
     return patterns if any(pattern.removesuffix("/**") not in ("", "**") for pattern in patterns) else []
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from ...rules import Finding, Rule
-from ..verdicts import Status, Verdict, announced
+from ..verdicts import Verdict, announced, over_budget
 from .budget import BUILT_IN, BUNDLED, Widths, fits
 from .characters import width
 from .discovery import Found
@@ -23,30 +23,33 @@ def aliases_of(entries: list[Entry]) -> dict[Found, str]:
     for entry in entries:
         prefix = entry.found.plugin and entry.name.rpartition(":")[0] + ":"  # with a command's folders
         alias = prefix + entry.declared.removeprefix(prefix)
-        is_word = all(unicodedata.category(letter)[0] in "LNM" for letter in re.sub("[-_.:]", "", entry.declared))
-        if (
-            0 < len(entry.declared) <= 256
-            and is_word
-            and alias not in taken
-            and not entry.name.endswith(f":{alias}")
-            and not entry.paths
-            and (entry.found.plugin or not entry.found.is_command)
-        ):
+        if _may_have_alias(entry) and alias not in taken and not entry.name.endswith(f":{alias}"):
             aliases[entry.found] = alias
             taken.add(alias)
     return aliases
+
+
+def _may_have_alias(entry: Entry) -> bool:
+    if entry.paths or (entry.found.is_command and not entry.found.plugin):
+        return False
+    letters = re.sub("[-_.:]", "", entry.declared)
+    return 0 < len(entry.declared) <= 256 and all(unicodedata.category(letter)[0] in "LNM" for letter in letters)
+
+
+def _forms(entry: Entry, alias: str | None, settings: ClaudeSettings) -> tuple[str, str]:
+    """Its line in full, and without its description."""
+    name = f"- {entry.name}"
+    if override_of(entry, settings) == "name-only":
+        return name, name
+    short = f"{name} ({alias})" if alias else name
+    return f"{short}: {entry.text}", short
 
 
 def within_budget(
     entries: list[Entry], aliases: dict[Found, str], bundled: list[Widths], settings: ClaudeSettings
 ) -> tuple[list[Verdict], list[Widths]]:
     """The verdicts, and each entry's widths, the bundled ones last."""
-    forms = []
-    for entry in entries:
-        alias = aliases.get(entry.found)
-        short = f"- {entry.name} ({alias})" if alias else f"- {entry.name}"
-        is_name_only = override_of(entry, settings) == "name-only"
-        forms.append((f"- {entry.name}",) * 2 if is_name_only else (f"{short}: {entry.text}", short))
+    forms = [_forms(entry, aliases.get(entry.found), settings) for entry in entries]
     widths = [Widths(width(full), width(short)) for full, short in forms] + bundled
     verdicts = []
     for entry, (full, short), is_kept in zip(entries, forms, fits(widths, settings.budget), strict=False):
@@ -58,16 +61,7 @@ def within_budget(
         elif not is_kept:
             message = f"Only its name is listed: the budget of {settings.budget:,} characters ran out."
             fix = "Shorten descriptions, make some skills manual, or raise `skillListingBudgetFraction`."
-            verdict = Verdict(
-                verdict.place,
-                Status.CAPPED,
-                "over-budget",
-                message,
-                fix,
-                name=entry.name,
-                line=short,
-                typed=verdict.typed,
-            )
+            verdict = over_budget(verdict.place, message, fix, name=entry.name, line=short, typed=verdict.typed)
         verdicts.append(replace(verdict, findings=(*entry.findings, *_replaces(entry.name, settings))))
     return verdicts, widths
 

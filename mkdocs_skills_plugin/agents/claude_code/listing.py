@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from ...rules import Finding, Rule
 from ..announcement import Announcement, Meter
+from ..rejection import load_each
 from ..shipped import Installing
-from ..verdicts import Status, Verdict, deferred, hidden, load_each, manual, shadowed
+from ..verdicts import Status, Verdict, deferred, hidden, manual, shadowed
 from ..workspace import Workspace
 from .budget import BUILT_IN, bundled_widths, total
 from .discovery import Found, discover, nested
@@ -40,37 +41,46 @@ def listing(workspace: Workspace, options: ClaudeOptions) -> Announcement:
     seen = {one.place.real for one in found}
     later = [one for one in nested(cwd) if one.place.real not in seen]
     if "project" in options.setting_sources:
-        namesakes = Counter([*listed, *(one.name for one in later)])
-        for entry in _load(later, settings, verdicts):
-            name = f"{entry.found.subtree}:{entry.name}" if namesakes[entry.name] > 1 else entry.name
-            arrival = deferred(entry.found.place, name, "subtree", entry.found.subtree + "/")
-            verdicts.append(_unlisted(replace(entry, paths=[]), settings, options) or arrival)
-        later = []
-    for source in [source for source in homes if source not in options.setting_sources]:
-        message, fix = f"`setting_sources` leaves out `{source}`.", f"Add `{source}` to it."
-        unread = [
-            one
-            for one in discover(homes[source]) + (later if source == "project" else [])
-            if one.place.real not in seen
-        ]
-        verdicts += (Verdict(one.place, Status.IGNORED, "source-off", message, fix) for one in unread)
+        verdicts += _in_subtrees(later, list(listed), settings, options)
+    for source, folders in homes.items():
+        if source not in options.setting_sources:
+            unread = discover(folders) + (later if source == "project" else [])
+            verdicts += (_source_off(one, source) for one in unread if one.place.real not in seen)
 
-    own = total([entry.full for entry in bundled])
+    notes = [*settings.notes, *on_smaller_models(widths, len(in_text), settings), *_unmatched(entries, options)]
+    if own := total([entry.full for entry in bundled]):
+        notes.append(f"Claude Code's own skills take {own:,} characters of the budget.")
     result = Announcement(
-        "\n".join(verdict.line for verdict in in_text),
-        in_text + verdicts,
-        Meter(total([one.full for one in widths]), settings.budget, "characters"),
-        [home / folder for home in [*personal, *homes["project"]] for folder in ("skills", "commands")],
-        [
-            *settings.notes,
-            *on_smaller_models(widths, len(in_text), settings),
-            *_unmatched(entries, options),
-            *([f"Claude Code's own skills take {own:,} characters of the budget."] if own else []),
-        ],
+        text="\n".join(verdict.line for verdict in in_text),
+        verdicts=in_text + verdicts,
+        meter=Meter(total([one.full for one in widths]), settings.budget, "characters"),
+        roots=[home / folder for home in [*personal, *homes["project"]] for folder in ("skills", "commands")],
+        notes=notes,
         lists=_reported(entries, settings),
         costs={verdict.place: one.full + 1 for verdict, one in zip(in_text, widths, strict=False)},
     )
-    result = installing.added_to(result)
+    return _unless_switched_off(installing.added_to(result), settings, options)
+
+
+def _in_subtrees(
+    found: list[Found], listed: list[str], settings: ClaudeSettings, options: ClaudeOptions
+) -> list[Verdict]:
+    """Those that arrive once the agent reads a file in their part of the repository."""
+    verdicts: list[Verdict] = []
+    namesakes = Counter([*listed, *(one.name for one in found)])
+    for entry in _load(found, settings, verdicts):
+        name = f"{entry.found.subtree}:{entry.name}" if namesakes[entry.name] > 1 else entry.name
+        arrival = deferred(entry.found.place, name, "subtree", entry.found.subtree + "/")
+        verdicts.append(_unlisted(replace(entry, paths=[]), settings, options) or arrival)
+    return verdicts
+
+
+def _source_off(found: Found, source: str) -> Verdict:
+    message, fix = f"`setting_sources` leaves out `{source}`.", f"Add `{source}` to it."
+    return Verdict(found.place, Status.IGNORED, "source-off", message, fix)
+
+
+def _unless_switched_off(result: Announcement, settings: ClaudeSettings, options: ClaudeOptions) -> Announcement:
     if options.tools is not None and "Skill" not in options.tools:
         return result.switched_off("tool-off", "Without the `Skill` tool there is no listing.", "Add it to `tools`.")
     if settings.denies_tool:

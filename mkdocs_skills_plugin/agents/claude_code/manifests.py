@@ -8,10 +8,10 @@ import msgspec
 from ...parsing.data_files import mapping, string
 from ...rules import Rule
 from ...skills.manifest import Declaration
-from ...skills.marketplace import Entry, Marketplace
+from ...skills.marketplace import Marketplace, MarketplaceEntry
 from ...text import code_span
 from ..place import Mount
-from ..shipped import Refusal, checked, entry_for, lacks_dot_slash, require_folder, require_json
+from ..refusal import Refusal, checked, entry_for, lacks_dot_slash, require_folder, require_json
 from ..workspace import InstalledPlugin
 
 MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
@@ -91,7 +91,7 @@ class _Marketplace(msgspec.Struct):
 class Accepted(NamedTuple):
     installed: InstalledPlugin
     manifest: Declaration | None
-    entry: Entry | None
+    entry: MarketplaceEntry | None
 
     @property
     def main(self) -> dict[str, Any]:
@@ -138,7 +138,7 @@ def _check_marketplace(marketplace: Marketplace, mount: Mount) -> None:
         raise Refusal.of("invalid-marketplace", top.finding(Rule.MANIFEST_FIELD, message, "Choose another.", "name"))
 
 
-def _check_entry(entry: Entry) -> None:
+def _check_entry(entry: MarketplaceEntry) -> None:
     source = checked(entry, _Entry, "invalid-marketplace", _PLUGIN).source
     if not _ID.fullmatch(entry.name):
         raise _bad_name(entry, "invalid-marketplace", f"{_PLUGIN}: its entry's `name` is not allowed.")

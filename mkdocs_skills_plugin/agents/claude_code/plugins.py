@@ -10,8 +10,9 @@ from ...tree import is_within, tidy
 from ..javascript import locale_key
 from ..outside import outside
 from ..place import Place
-from ..shipped import Installing, Refusal
-from ..verdicts import Status, Verdict
+from ..refusal import Refusal
+from ..shipped import Installing
+from ..verdicts import Status, Verdict, mistake
 from ..workspace import InstalledPlugin, Workspace
 from .discovery import Found, commands_in, plugin_name, skills_in
 from .enabled import enabled_plugins
@@ -41,9 +42,11 @@ def from_plugins(
         folders = _skill_folders(plugin)
         roots = [folder for folder in folders if not (folder / SKILL_FILE).is_file() and not folder.is_file()]
         found = [one._replace(plugin=plugin.name) for one in (*_commands(plugin), *_skills(folders))]
-        commands += (one for one in found if one.is_command)
-        for one in (one for one in found if not one.is_command):
-            skills.setdefault(one.place.real, one)
+        for one in found:
+            if one.is_command:
+                commands.append(one)
+            else:
+                skills.setdefault(one.place.real, one)
         installing.roots += roots
         installing.explain(plugin.installed, (one.place for one in found), partial(_why_lost, plugin, folders, roots))
     loaded = {plugin.id for plugin in plugins}
@@ -133,10 +136,10 @@ def _why_lost(plugin: Accepted, folders: list[Place], roots: list[Place], lookal
         if any(is_within(route, place.path) for route in lookalike.routes for place in read):
             message = "A plugin's command is not a link, lies outside `node_modules`, and has no SKILL.md beside it."
             return Verdict(file, Status.IGNORED, "not-a-command", message, "Move it, if it is meant as a command.")
-    elif holder := next(
-        (one for one in folders if one not in roots and one.is_folder() and is_within(file.parent.path, one.path)), None
-    ):
-        message = f"It lies inside another skill, `{(holder / SKILL_FILE).path}`, and counts as one of its files."
-        fix = f"If it is a skill of its own, add `./{file.parent.relative_to(top)}` to its plugin's `skills`."
-        return Verdict(file, Status.IGNORED, "inside-skill", message, fix, mistake=True)
+    else:
+        skills = (folder for folder in folders if folder not in roots and folder.is_folder())
+        if holder := next((folder for folder in skills if is_within(file.parent.path, folder.path)), None):
+            message = f"It lies inside another skill, `{(holder / SKILL_FILE).path}`, and counts as one of its files."
+            fix = f"If it is a skill of its own, add `./{file.parent.relative_to(top)}` to its plugin's `skills`."
+            return mistake(file, "inside-skill", message, fix)
     return outside(plugin.installed, lookalike, roots, naming)

@@ -1,5 +1,6 @@
 """How Codex fits its listing into a budget of tokens."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ BUNDLED = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-ins
 BUNDLED_ROOT = ".codex/skills/.system"
 
 
-class Row(NamedTuple):
+class Listable(NamedTuple):
+    """A skill, before it is decided how its path is written."""
+
     name: str
     description: str
     root: str
@@ -20,13 +23,13 @@ class Line(NamedTuple):
     description: str
     path: str
 
-    def line(self, kept: int) -> str:
+    def text(self, kept: int) -> str:
         """With this many characters of the description."""
         description = self.description[:kept]
         return f"- {self.name}: {description}{' ' if description else ''}(file: {self.path})"
 
     def cost(self, kept: int) -> int:
-        return _tokens(_bytes(self.line(kept)) + 1)
+        return _tokens(_bytes(self.text(kept)) + 1)
 
     @property
     def full_cost(self) -> int:
@@ -52,14 +55,15 @@ class Form(NamedTuple):
         return -len(listed), -sum(kept for _, kept in listed), cost
 
 
-def best_form(rows: Sequence[Row], roots: Sequence[str], budget: int) -> Form:
+def best_form(skills: Sequence[Listable], roots: Sequence[str], budget: int) -> Form:
     """With a table of roots only if that lists more, keeps more, or costs less. `roots` gives the table's order."""
-    used = {row.root for row in rows}
-    aliases = {root: f"r{number}" for number, root in enumerate(root for root in dict.fromkeys(roots) if root in used)}
+    used = {skill.root for skill in skills}
+    in_order = [root for root in dict.fromkeys(roots) if root in used]
+    aliases = {root: f"r{number}" for number, root in enumerate(in_order)}
     table = [f"- `{alias}` = `{root}`" for root, alias in aliases.items()]
-    overhead = _table_cost(table, any(row.description for row in rows))
-    short = [Line(row.name, row.description, aliases[row.root] + row.path.removeprefix(row.root)) for row in rows]
-    full = [Line(row.name, row.description, row.path) for row in rows]
+    overhead = _table_cost(table, any(skill.description for skill in skills))
+    short = [Line(one.name, one.description, aliases[one.root] + one.path.removeprefix(one.root)) for one in skills]
+    full = [Line(one.name, one.description, one.path) for one in skills]
     forms = Form([], full, _share(full, budget), 0), Form(table, short, _share(short, budget - overhead), overhead)
     return min(forms, key=lambda form: form.loss)
 
@@ -69,21 +73,21 @@ def _table_cost(rows: Sequence[str], has_descriptions: bool) -> int:
     return max(0, _tokens(310 + size) - 113 if has_descriptions else _tokens(296 + size) - 110)
 
 
-def _share(rows: Sequence[Line], budget: int) -> list[int | None]:
-    if sum(row.full_cost for row in rows) <= budget:
-        return [len(row.description) for row in rows]
-    left = budget - sum(row.cost(0) for row in rows)
-    return list(_round_robin(rows, left)) if left >= 0 else _first_fit(rows, budget)
+def _share(lines: Sequence[Line], budget: int) -> list[int | None]:
+    if sum(line.full_cost for line in lines) <= budget:
+        return [len(line.description) for line in lines]
+    left = budget - sum(line.cost(0) for line in lines)
+    return list(_round_robin(lines, left)) if left >= 0 else _first_fit(lines, budget)
 
 
-def _round_robin(rows: Sequence[Line], left: int) -> list[int]:
-    kept, sizes = [0] * len(rows), [_bytes(row.line(0)) + 1 for row in rows]
-    growing = list(range(len(rows)))
+def _round_robin(lines: Sequence[Line], left: int) -> list[int]:
+    kept, sizes = [0] * len(lines), [_bytes(line.text(0)) + 1 for line in lines]
+    growing = list(range(len(lines)))
     while growing:
         turn, growing = growing, []
         for index in turn:
-            if character := rows[index].description[kept[index] : kept[index] + 1]:
-                size = sizes[index] + _bytes(character) + (not kept[index])  # the first one brings a space
+            if character := lines[index].description[kept[index] : kept[index] + 1]:
+                size = sizes[index] + _bytes(character if kept[index] else f" {character}")
                 if (rise := _tokens(size) - _tokens(sizes[index])) <= left:
                     left, sizes[index] = left - rise, size
                     kept[index] += 1
@@ -91,11 +95,14 @@ def _round_robin(rows: Sequence[Line], left: int) -> list[int]:
     return kept
 
 
-def _first_fit(rows: Sequence[Line], left: int) -> list[int | None]:
+def _first_fit(lines: Sequence[Line], left: int) -> list[int | None]:
     kept: list[int | None] = []
-    for cost in (row.cost(0) for row in rows):
-        kept.append(0 if cost <= left else None)
-        left -= cost if cost <= left else 0
+    for cost in (line.cost(0) for line in lines):
+        if cost <= left:
+            kept.append(0)
+            left -= cost
+        else:
+            kept.append(None)
     return kept
 
 
@@ -104,4 +111,4 @@ def _bytes(text: str) -> int:
 
 
 def _tokens(size: int) -> int:
-    return -(-size // 4)
+    return math.ceil(size / 4)

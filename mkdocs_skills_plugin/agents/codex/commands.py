@@ -14,7 +14,7 @@ from ..verdicts import Status, Verdict
 
 MOST_BYTES, MOST_NAME = 4000, 64
 _FRAME_BYTES = 134  # of Codex's own text around the names, the description and the body
-_READER = Reader(r"---\r?\n(.*?)\r?\n---(?:\r?\n|\Z)", Dialect(may_repeat=lambda key: False, unindented=True))
+_READER = Reader(r"---\r?\n(.*?)\r?\n---(?:\r?\n|\Z)", Dialect(unindented=True))
 _TEMPLATES = {
     "an argument such as `$ARGUMENTS` or `$1`": r"\$ARGUMENTS|\$[0-9]",
     "an inline command, or an exclamation mark before a backtick": r"! ?`",

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ...skills.lookalikes import SKILL_FILE
 from ..place import Place
-from ..verdicts import Status, Verdict, hidden, load_each
-from .entry import POLICY_FILE, Entry, load, policy
+from ..rejection import load_each
+from ..verdicts import Status, Verdict, hidden
+from .entry import POLICY_FILE, Entry, load
+from .policy import policy
 
 MOST_DEPTH, MOST_FOLDERS = 6, 2000
 
@@ -26,11 +28,11 @@ def from_project(roots: list[Place], verdicts: list[Verdict]) -> list[Shown]:
         for file in walk(root, verdicts):
             if files.setdefault(file if file.is_link() else file.real, file) is file:
                 root_of[file] = root
-    return [
-        Shown(entry, root.real.absolute, (root.real / entry.place.relative_to(root)).absolute)
-        for entry in visible(root_of, verdicts)
-        for root in [root_of[entry.place]]
-    ]
+    shown = []
+    for entry in visible(root_of, verdicts):
+        root = root_of[entry.place]
+        shown.append(Shown(entry, root.real.absolute, (root.real / entry.place.relative_to(root)).absolute))
+    return shown
 
 
 def walk(root: Place, verdicts: list[Verdict], follows_links: bool = True) -> list[Place]:

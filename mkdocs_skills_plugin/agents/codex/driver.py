@@ -6,15 +6,16 @@ from contextlib import suppress
 
 from ...limits import OverLimit
 from ..announcement import Announcement
-from ..driver import API_KEY, Driver, Launch, Scratch, line_entries
+from ..driver import API_KEY, Driver, Launch, ScratchPaths, line_entries
 from ..installing import is_plugin_id
 from ..place import Place
 from .budget import BUNDLED, BUNDLED_ROOT
-from .entry import POLICY_FILE, policy
+from .entry import POLICY_FILE
 from .options import CodexOptions
+from .policy import policy
 
 
-def _launch(scratch: Scratch, options: CodexOptions) -> Launch:
+def _launch(scratch: ScratchPaths, options: CodexOptions) -> Launch:
     off = ("check_for_update_on_startup", "analytics.enabled", "feedback.enabled")
     features = ("apps", "shell_snapshot", "daemon_auto_start", "daemon_updates")
     provider = {"name": "stand-in", "base_url": f"{scratch.url}/v1", "env_key": "STAND_IN_KEY", "wire_api": "responses"}

@@ -1,15 +1,13 @@
 """One skill, as Codex reads it."""
 
 import re
-from typing import Any, Literal, NamedTuple
-
-import msgspec
+from typing import Any, NamedTuple
 
 from ...limits import Limits, OverLimit
 from ...parsing.front_matter import Dialect, Reader
 from ...parsing.yaml_nodes import YamlError, parse
 from ..place import Place
-from ..verdicts import Rejected, missing, require_front_matter, require_yaml
+from ..rejection import Rejected, missing, require_front_matter, require_utf8, require_yaml
 from .manifests import MANIFESTS
 
 POLICY_FILE = "agents/openai.yaml"
@@ -17,7 +15,6 @@ _WHITE = "\t\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SPACES = re.compile(f"[\n{_WHITE}]+")
 _NULL = object()  # the word, which unlike an empty value cannot stand for a map
 _KNOWN = ("name", "description", "metadata", "metadata.short-description")
-_Scalar = str | float | bool | None
 
 
 def _scalar(text: str) -> object:
@@ -28,7 +25,11 @@ def _check(fields: dict[str, Any]) -> None:
     metadata = fields.get("metadata")
     if metadata is not None and not isinstance(metadata, dict):
         raise YamlError("`metadata` is not a map")
-    texts = {key: fields.get(key) for key in _KNOWN[:2]} | {_KNOWN[3]: (metadata or {}).get("short-description")}
+    texts = {
+        "name": fields.get("name"),
+        "description": fields.get("description"),
+        "metadata.short-description": (metadata or {}).get("short-description"),
+    }
     for key, value in texts.items():
         if isinstance(value, list | dict):
             raise YamlError(f"`{key}` is a list or a map, not text")
@@ -51,7 +52,7 @@ def _repair(block: str) -> str:
 
 def _is_broken(value: str) -> bool:
     try:
-        return value[0] in "[{@`" and not parse(value, Limits(), False)
+        return value[0] in "[{@`" and not parse(value, Limits(), odd_characters=False)
     except (YamlError, OverLimit):
         return True
 
@@ -59,8 +60,8 @@ def _is_broken(value: str) -> bool:
 READER = Reader(
     rf"[{_WHITE}]*+---[{_WHITE}]*+(?:\n(.*?))??\n[{_WHITE}]*+---[{_WHITE}]*+(?:\n|\Z)",
     Dialect(_scalar, may_repeat=lambda key: key not in _KNOWN, unindented=True, odd_characters=False),
-    (_repair,),
-    _check,
+    repairs=(_repair,),
+    check=_check,
 )
 
 
@@ -77,10 +78,7 @@ def load(file: Place, plugin: str = "") -> Entry:
         raise Rejected(
             "symlink", "Codex passes over a SKILL.md that is itself a link.", "Link the skill's folder instead."
         )
-    try:
-        text = file.read().decode()
-    except UnicodeDecodeError:
-        raise Rejected("encoding", "The file is not UTF-8.", "Save it as UTF-8.") from None
+    text = require_utf8(file)
     if text.startswith("\ufeff"):
         raise Rejected(
             "byte-order-mark", "The file starts with a byte order mark.", "Save it as UTF-8 without the mark."
@@ -88,8 +86,8 @@ def load(file: Place, plugin: str = "") -> Entry:
     matter = READER.read(text.replace("\r\n", "\n"), file.mount.tree.limits)
     require_front_matter(matter)
     require_yaml(matter)
-    name, description = (_flat(matter.fields.get(key)) for key in _KNOWN[:2])
-    name = name or _flat(file.real.parent.name)
+    name = _flat(matter.fields.get("name")) or _flat(file.real.parent.name)
+    description = _flat(matter.fields.get("description"))
     if not description:
         raise missing("description")
     full_name = (f"{plugin}:" if plugin else _plugin_prefix(file.real.parent)) + name
@@ -119,36 +117,3 @@ def _plugin_prefix(folder: Place) -> str:
             if isinstance(name, str) and not manifest.has_byte_order_mark:
                 return f"{name if name.strip() else above.name}:"
     return ""
-
-
-class _Policy(msgspec.Struct):
-    allow_implicit_invocation: bool | None = None
-    products: list[Literal["codex", "CODEX", "chatgpt", "CHATGPT", "atlas", "ATLAS"]] | None = None
-
-
-class _Interface(msgspec.Struct):
-    display_name: _Scalar = None
-    short_description: _Scalar = None
-    default_prompt: _Scalar = None
-
-
-class _Dependencies(msgspec.Struct):
-    tools: list[dict[str, Any]] | None = None
-
-
-class _PolicyFile(msgspec.Struct):
-    policy: _Policy | None = None
-    interface: _Interface | None = None
-    dependencies: _Dependencies | None = None
-
-
-def policy(skill: Place) -> tuple[bool, bool]:
-    """Whether the model may call it unasked, and whether it is meant for Codex. Any error voids the whole file."""
-    file = skill.parent / POLICY_FILE
-    dialect = Dialect(may_repeat=lambda key: key.split(".")[0] not in _PolicyFile.__struct_fields__, unindented=True)
-    try:
-        values = dialect.load(file.text(), file.mount.tree.limits) if file.is_file() else {}
-        rules = msgspec.convert(values, _PolicyFile).policy or _Policy()
-    except (YamlError, OverLimit, UnicodeError, msgspec.ValidationError):
-        return True, True
-    return rules.allow_implicit_invocation is not False, "codex" in map(str.lower, rules.products or ["codex"])

@@ -2,9 +2,9 @@
 
 from ..announcement import Announcement, Meter
 from ..shipped import Installing
-from ..verdicts import Status, Verdict, announced
+from ..verdicts import Verdict, announced, over_budget
 from ..workspace import Workspace
-from .budget import BUNDLED, BUNDLED_ROOT, Line, Row, best_form
+from .budget import BUNDLED, BUNDLED_ROOT, Line, Listable, best_form
 from .discovery import Shown, from_project
 from .entry import Entry
 from .options import CodexOptions
@@ -23,11 +23,11 @@ def listing(workspace: Workspace, options: CodexOptions) -> Announcement:
     bundled = _bundled(workspace, settings) if options.bundled else []
 
     roots = [root.real.absolute for root in own_roots]
-    roots += [row.root for row in bundled] + [one.root for one in plugins]
+    roots += [one.root for one in bundled] + [one.root for one in plugins]
     roots += [root.real.absolute for root in shared_roots]
     shown = sorted(project, key=lambda one: (one.entry.name, one.entry.place.real.path.split("/")))
     shown += sorted(plugins, key=lambda one: (one.entry.name, one.path.split("/")))
-    form = best_form([*bundled, *(_row(one, settings) for one in shown)], roots, settings.budget)
+    form = best_form([*bundled, *(_listable(one, settings) for one in shown)], roots, settings.budget)
     lines, kept = form.lines[len(bundled) :], form.kept[len(bundled) :]
     listed = [
         _verdict(one.entry, line, characters, settings.budget)
@@ -37,27 +37,27 @@ def listing(workspace: Workspace, options: CodexOptions) -> Announcement:
     text = [verdict.line for verdict in listed if verdict.line]
     table = ["### Skill roots", *form.table] if form.table else []
     result = Announcement(
-        "\n".join([*table, "### Available skills", *text]) if text else "",
-        listed + verdicts,
-        Meter(form.needed, settings.budget, "tokens"),
-        own_roots + shared_roots,
-        _notes(settings, form.lines[: len(bundled)]),
+        text="\n".join([*table, "### Available skills", *text]) if text else "",
+        verdicts=listed + verdicts,
+        meter=Meter(form.needed, settings.budget, "tokens"),
+        roots=own_roots + shared_roots,
+        notes=_notes(settings, form.lines[: len(bundled)]),
         costs={one.entry.place: line.full_cost for one, line in zip(shown, lines, strict=True)},
     )
     return _unless_switched_off(installing.added_to(result), settings)
 
 
-def _bundled(workspace: Workspace, settings: CodexSettings) -> list[Row]:
+def _bundled(workspace: Workspace, settings: CodexSettings) -> list[Listable]:
     """Only their sizes matter, so any letters stand for their descriptions."""
     root = f"{workspace.home}/{BUNDLED_ROOT}"
     return [
-        Row(name, "x" * size if settings.describes else "", root, f"{root}/{name}/SKILL.md")
+        Listable(name, "x" * size if settings.describes else "", root, f"{root}/{name}/SKILL.md")
         for name, size in BUNDLED.items()
     ]
 
 
-def _row(shown: Shown, settings: CodexSettings) -> Row:
-    return Row(shown.entry.name, shown.entry.description if settings.describes else "", shown.root, shown.path)
+def _listable(shown: Shown, settings: CodexSettings) -> Listable:
+    return Listable(shown.entry.name, shown.entry.description if settings.describes else "", shown.root, shown.path)
 
 
 def _notes(settings: CodexSettings, bundled: list[Line]) -> list[str]:
@@ -84,13 +84,14 @@ def _unless_switched_off(result: Announcement, settings: CodexSettings) -> Annou
     return result
 
 
-def _verdict(entry: Entry, row: Line, kept: int | None, budget: int) -> Verdict:
-    typed, line = f"${entry.name}", "" if kept is None else row.line(kept)
-    if kept is None or (row.description and not kept):
-        message = f"{'Only its name is listed' if line else 'Left out'}: the budget of {budget:,} tokens ran out."
+def _verdict(entry: Entry, line: Line, kept: int | None, budget: int) -> Verdict:
+    typed = f"${entry.name}"
+    text = "" if kept is None else line.text(kept)
+    if kept is None or (line.description and not kept):
+        message = f"{'Only its name is listed' if text else 'Left out'}: the budget of {budget:,} tokens ran out."
         fix = "Remove some skills, or raise `skills.max_context_tokens`."
-        return Verdict(entry.place, Status.CAPPED, "over-budget", message, fix, name=entry.name, line=line, typed=typed)
-    cut = "the description is cut at 1,024 characters" if entry.is_cut and row.description else ""
-    if kept < len(row.description):
+        return over_budget(entry.place, message, fix, name=entry.name, line=text, typed=typed)
+    cut = "the description is cut at 1,024 characters" if entry.is_cut and line.description else ""
+    if kept < len(line.description):
         cut = f"the budget cuts the description to {kept:,} characters"
-    return announced(entry.place, entry.name, line, cut, typed)
+    return announced(entry.place, entry.name, text, cut, typed)

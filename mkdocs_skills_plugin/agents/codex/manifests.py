@@ -9,9 +9,9 @@ import msgspec
 from ...parsing.data_files import mapping, string, strings
 from ...rules import Finding, Rule
 from ...skills.manifest import Declaration, Manifest, read_manifest
-from ...skills.marketplace import Entry, Marketplace
+from ...skills.marketplace import Marketplace, MarketplaceEntry
 from ...text import code_span
-from ..shipped import Refusal, checked, entry_for, require_folder, require_json
+from ..refusal import Refusal, checked, entry_for, require_folder, require_json
 from ..workspace import InstalledPlugin
 
 MANIFESTS = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json")
@@ -81,13 +81,15 @@ def accept(installed: InstalledPlugin) -> Accepted:
     manifest = portable.top if portable else _manifest(installed, entry)
     values = checked(manifest, _Manifest, "invalid-manifest", _PLUGIN)
     name = entry.name if entry else values.name or installed.plugin.name
-    version = ("1.0.0" if portable else "local") if values.version is None else values.version.strip()
+    default_version = "1.0.0" if portable else "local"
+    version = default_version if values.version is None else values.version.strip()
     _require_characters(entry or manifest, "name", name, "._-", _PLUGIN)
     _require_characters(manifest, "version", version, ".+_-", _PLUGIN)
     if values.name.strip() and values.name != name:
         message = f"{_PLUGIN}: its manifest calls it {code_span(values.name)}, and its entry {code_span(name)}."
         raise Refusal("names-differ", message, "Give both the same `name`.")
-    return Accepted(installed, manifest, entry.marketplace.name if entry else "local", name, version, bool(portable))
+    marketplace = entry.marketplace.name if entry else "local"
+    return Accepted(installed, manifest, marketplace, name=name, version=version, is_portable=bool(portable))
 
 
 @lru_cache(maxsize=8)  # every entry is checked, for each plugin that is installed
@@ -105,7 +107,7 @@ def _refusal_of(marketplace: Marketplace) -> Refusal | None:
     return None
 
 
-def _check_entry(entry: Entry) -> None:
+def _check_entry(entry: MarketplaceEntry) -> None:
     policy = mapping(entry.values.get("policy"))
     is_for_others = policy.get("products") is not None and "codex" not in map(str.lower, strings(policy["products"]))
     if policy.get("installation") == "NOT_AVAILABLE" or is_for_others:
@@ -126,7 +128,7 @@ def _portable_manifest(installed: InstalledPlugin) -> Manifest | None:
     return manifest if is_portable else None
 
 
-def _manifest(installed: InstalledPlugin, entry: Entry | None) -> Declaration:
+def _manifest(installed: InstalledPlugin, entry: MarketplaceEntry | None) -> Declaration:
     """A link is not copied. An entry stands in if it says more than where the plugin is."""
     manifests, top = installed.plugin.manifests, installed.root
     for file in MANIFESTS:

@@ -10,7 +10,8 @@ from ...text import code_span
 from ...tree import is_within, join, tidy
 from ..outside import outside
 from ..place import Place
-from ..shipped import Installing, Refusal, lacks_dot_slash
+from ..refusal import Refusal, lacks_dot_slash
+from ..shipped import Installing
 from ..verdicts import Status, Verdict, shadowed
 from ..workspace import Workspace
 from .commands import migrate, not_migrated
@@ -26,7 +27,7 @@ def from_plugins(
 ) -> list[Shown]:
     """In the order of their roots. `switches` says which plugins the settings turn on or off."""
     copies: dict[str, Accepted] = {}
-    for installed in (one for one in workspace.plugins if one.plugin.folder is not None):
+    for installed in workspace.plugins_with_files:
         try:
             plugin = accept(installed)
             if switches.get(plugin.id) is False:

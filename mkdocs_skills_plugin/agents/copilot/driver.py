@@ -2,14 +2,14 @@
 
 import re
 
-from ..driver import Driver, Launch, Scratch, SentEntry
+from ..driver import Driver, Launch, ScratchPaths, SentEntry
 from .options import CopilotOptions
 
 _BUILT_IN = ("customize-cloud-agent", "discover-resources", "github-pr-media")
 _ENTRY = re.compile(r"<skill>\n  <name>(.*?)</name>\n.*?</location>\n</skill>", re.S)
 
 
-def _launch(scratch: Scratch, options: CopilotOptions) -> Launch:
+def _launch(scratch: ScratchPaths, options: CopilotOptions) -> Launch:
     files = {
         ".copilot/settings.json": {"disabledSkills": _BUILT_IN, "disableAllHooks": True},
         ".copilot/config.json": {"trustedFolders": [scratch.repo] if options.trusted else []},

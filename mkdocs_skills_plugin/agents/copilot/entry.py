@@ -12,7 +12,7 @@ from ...parsing.front_matter import Dialect, Reader, core_scalar
 from ...parsing.yaml_nodes import YamlNode
 from ..javascript import head, trim
 from ..place import Place
-from ..verdicts import require_front_matter, require_yaml
+from ..rejection import require_front_matter, require_yaml
 from .discovery import Root
 from .fields import MOST_CHARACTERS, require_fields
 
@@ -53,7 +53,7 @@ class Entry:
     own_name: str
     description: str
     is_manual: bool
-    is_typed: bool
+    is_typeable: bool
 
     @property
     def full_name(self) -> str:
@@ -61,7 +61,7 @@ class Entry:
 
     @property
     def typed(self) -> str:
-        return f"/{self.name}" if self.is_typed else ""
+        return f"/{self.name}" if self.is_typeable else ""
 
 
 def load(file: Place, root: Root) -> Entry:
@@ -80,7 +80,7 @@ def load(file: Place, root: Root) -> Entry:
         own_name=name,
         description=matter.fields["description"] if "description" in matter.fields else _opening(matter.body),
         is_manual=matter.fields.get("disable-model-invocation", False),
-        is_typed=matter.fields.get("user-invocable") is not False,
+        is_typeable=matter.fields.get("user-invocable") is not False,
     )
 
 

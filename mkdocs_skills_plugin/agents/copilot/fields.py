@@ -5,7 +5,7 @@ from typing import Any
 
 from ...skills.lookalikes import Kind, install_name
 from ..javascript import length, trim
-from ..verdicts import Rejected
+from ..rejection import Rejected
 from .settings import is_list_of_texts
 
 MOST_CHARACTERS = 1024

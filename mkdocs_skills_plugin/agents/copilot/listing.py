@@ -11,8 +11,9 @@ from ..agent import LargerBudget
 from ..announcement import Announcement, Meter
 from ..javascript import length
 from ..place import Place
+from ..rejection import load_each
 from ..shipped import Installing
-from ..verdicts import Status, Verdict, announced, hidden, load_each, manual, shadowed
+from ..verdicts import Status, Verdict, announced, hidden, manual, over_budget, shadowed
 from ..workspace import Workspace
 from ..xml_listing import block, escape
 from .discovery import Root, project_roots
@@ -42,11 +43,11 @@ def listing(workspace: Workspace, options: CopilotOptions) -> Announcement:
     capped = [_capped(entry, options.budget) for entry in shown[fitting:]]
     names = [NAMES_ONLY + ", ".join(one.name for one in capped)] if capped else []
     result = Announcement(
-        block([*(one.line for one in listed), *names]),
-        [*listed, *capped, *verdicts],
-        Meter(sum(costs), options.budget, "characters"),
-        [root.place for root in roots],
-        settings.notes,
+        text=block([*(one.line for one in listed), *names]),
+        verdicts=[*listed, *capped, *verdicts],
+        meter=Meter(sum(costs), options.budget, "characters"),
+        roots=[root.place for root in roots],
+        notes=settings.notes,
         costs={entry.place: cost for entry, cost in zip(shown, costs, strict=True)},
     )
     installing.lost += (verdict for root in roots if root.kind == "command" for verdict in _nested_commands(root))
@@ -88,7 +89,8 @@ def _winners(entries: list[Entry], verdicts: list[Verdict]) -> list[Entry]:
         by_plugin = namesakes.setdefault(entry.name, {})
         first = next(iter(by_plugin.values()), None)
         may_share = first and first.root.plugin and entry.root.plugin and entry.root.kind == "skill"
-        if winner := by_plugin.get(entry.root.plugin) if may_share else first:
+        winner = by_plugin.get(entry.root.plugin) if may_share else first
+        if winner:
             if winner.place.real != entry.place.real:
                 verdicts.append(shadowed(entry.place, entry.name, winner.place))
         else:
@@ -121,6 +123,4 @@ def _line(entry: Entry) -> str:
 def _capped(entry: Entry, budget: int) -> Verdict:
     message = f"Only its name is listed: the budget of {budget:,} characters ran out."
     fix = "Shorten descriptions, make some skills manual, or raise `SKILL_CHAR_BUDGET`."
-    return Verdict(
-        entry.place, Status.CAPPED, "over-budget", message, fix, name=entry.name, line=entry.name, typed=entry.typed
-    )
+    return over_budget(entry.place, message, fix, name=entry.name, line=entry.name, typed=entry.typed)

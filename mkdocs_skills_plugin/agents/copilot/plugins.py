@@ -8,11 +8,12 @@ from msgspec import Meta, Struct
 
 from ...parsing.data_files import read_data, strings
 from ...skills.lookalikes import SKILL_FILE, Kind
-from ...skills.marketplace import Entry
+from ...skills.marketplace import MarketplaceEntry
 from ...tree import is_within, tidy
 from ..outside import outside
 from ..place import Place
-from ..shipped import Installing, Refusal, checked, entry_for, require_json
+from ..refusal import Refusal, checked, entry_for, require_json
+from ..shipped import Installing
 from ..workspace import InstalledPlugin, Workspace
 from .discovery import Root
 
@@ -33,7 +34,7 @@ class _ValidMarketplace(Struct):
 
 def plugin_roots(workspace: Workspace, installing: Installing) -> list[Root]:
     roots = []
-    for installed in (one for one in workspace.plugins if one.plugin.folder is not None):
+    for installed in workspace.plugins_with_files:
         try:
             roots += _roots(installed, installing)
         except Refusal as refusal:
@@ -60,14 +61,14 @@ def _roots(installed: InstalledPlugin, installing: Installing) -> list[Root]:
     return roots
 
 
-def _entry(installed: InstalledPlugin) -> Entry | None:
+def _entry(installed: InstalledPlugin) -> MarketplaceEntry | None:
     if entry := entry_for(installed, MARKETPLACES, "Copilot"):
         require_json(entry.manifest, "invalid-marketplace")
         checked(entry.manifest.top, _ValidMarketplace, "invalid-marketplace", "Copilot refuses the whole marketplace")
     return entry
 
 
-def _folder(installed: InstalledPlugin, entry: Entry | None) -> Place:
+def _folder(installed: InstalledPlugin, entry: MarketplaceEntry | None) -> Place:
     """`pluginRoot` comes before every source, even one that starts with `./`."""
     if not entry or entry.path is None:
         return installed.root

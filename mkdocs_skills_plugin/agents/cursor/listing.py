@@ -12,19 +12,8 @@ from ...skills.lookalikes import SKILL_FILE
 from ..announcement import Announcement, Meter
 from ..options import AgentOptions
 from ..place import Mount, Place
-from ..verdicts import (
-    Rejected,
-    Status,
-    Verdict,
-    announced,
-    deferred,
-    load_each,
-    manual,
-    missing,
-    require_front_matter,
-    require_yaml,
-    shadowed,
-)
+from ..rejection import Rejected, load_each, missing, require_front_matter, require_yaml
+from ..verdicts import Status, Verdict, announced, deferred, manual, shadowed
 from ..workspace import Workspace
 
 _IN_ANY_SUBFOLDER = (".cursor/skills", ".agents/skills")

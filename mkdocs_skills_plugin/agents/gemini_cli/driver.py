@@ -1,11 +1,11 @@
 """How `verify` runs Gemini CLI."""
 
 from .. import xml_listing
-from ..driver import API_KEY, Driver, Launch, Scratch
+from ..driver import API_KEY, Driver, Launch, ScratchPaths
 from .listing import GeminiOptions
 
 
-def _launch(scratch: Scratch, options: GeminiOptions) -> Launch:
+def _launch(scratch: ScratchPaths, options: GeminiOptions) -> Launch:
     settings = {
         "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         "privacy": {"usageStatisticsEnabled": False},

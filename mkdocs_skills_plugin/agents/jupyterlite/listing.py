@@ -11,17 +11,8 @@ from ..announcement import Announcement, Meter
 from ..javascript import SPACE, locale_key, trim
 from ..options import AgentOptions
 from ..place import Place
-from ..verdicts import (
-    Rejected,
-    Status,
-    Verdict,
-    announced,
-    load_each,
-    missing,
-    require_front_matter,
-    require_yaml,
-    shadowed,
-)
+from ..rejection import load_each, missing, require_front_matter, require_utf8, require_yaml
+from ..verdicts import Status, Verdict, announced, mistake, shadowed
 from ..workspace import Workspace
 
 FOLDERS = (".agents/skills", "_agents/skills")
@@ -54,14 +45,15 @@ def listing(workspace: Workspace, options: JupyterOptions) -> Announcement:
     for file in (file for root in roots for file in root.skills()):
         if _NEVER_SERVED.fullmatch(file.parent.name):
             message = "The server never lists a folder with that name."
-            verdicts.append(Verdict(file, Status.IGNORED, "skipped-folder", message, "Rename it.", mistake=True))
+            verdicts.append(mistake(file, "skipped-folder", message, "Rename it."))
         elif "/." in f"/{file.path}" and not options.allow_hidden:
             message, fix = "The server hides dot folders.", "Set `allow_hidden` on the server, or use `_agents/skills`."
-            verdicts.append(Verdict(file, Status.IGNORED, "hidden-folder", message, fix, mistake=True))
+            verdicts.append(mistake(file, "hidden-folder", message, fix))
         else:
             files.append(file)
     skills = load_each(files, _load, verdicts)
-    rivals = Counter((root, name) for root, name, _ in {(s.place.parent.parent, s.name, s.place.real) for s in skills})
+    distinct = {(skill.place.parent.parent, skill.name, skill.place.real) for skill in skills}
+    rivals = Counter((root, name) for root, name, _ in distinct)
     lines = {one.name: f"- {one.name}: {one.description}" for one in reversed(options.registered)}
     winners: dict[str, Verdict] = {}
     for place, name, description in skills:
@@ -69,7 +61,7 @@ def listing(workspace: Workspace, options: JupyterOptions) -> Announcement:
         root = (winner.place if winner else place).parent.parent
         is_race = rivals[root, name] > 1 and root == place.parent.parent
         if winner and winner.place.real != place.real:
-            verdicts.append(shadowed(place, name, winner.place, is_race))
+            verdicts.append(shadowed(place, name, winner.place, uncertain=is_race))
         elif not winner and name in lines:
             message = f"An extension registers a skill called `{name}`, which is taken to win."
             verdicts.append(
@@ -93,10 +85,7 @@ def listing(workspace: Workspace, options: JupyterOptions) -> Announcement:
 
 
 def _load(file: Place) -> Loaded:
-    try:
-        text = file.read().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Rejected("encoding", "The file is not UTF-8.", "Save it as UTF-8.") from None
+    text = require_utf8(file).removeprefix("\ufeff")
     matter = READER.read(text.replace("\r\n", "\n"), file.mount.tree.limits)
     require_front_matter(matter)
     require_yaml(matter)

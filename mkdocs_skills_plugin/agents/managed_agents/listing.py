@@ -6,12 +6,14 @@ from string import Template
 from typing import Any, Literal, NamedTuple
 
 from ...config import Options
+from ...parsing.data_files import string
 from ...parsing.front_matter import Dialect, Reader
 from ...skills.lookalikes import SKILL_FILE
 from ..announcement import Announcement, Meter
 from ..options import AgentOptions
 from ..place import Mount, Place
-from ..verdicts import Status, Verdict, announced, deferred, load_each
+from ..rejection import load_each
+from ..verdicts import Status, Verdict, announced, deferred
 from ..workspace import Workspace
 
 ROOT = ".claude/skills"
@@ -86,9 +88,7 @@ def listing(workspace: Workspace, options: ManagedOptions) -> Announcement:
 
 def _load(file: Place) -> Loaded:
     matter = READER.read(file.text(), file.mount.tree.limits)
-    name, description = (
-        value if isinstance(value := matter.fields.get(key), str) else "" for key in ("name", "description")
-    )
+    name, description = string(matter.fields.get("name")), string(matter.fields.get("description"))
     name = _flat(name) or file.parent.name
     has_ignored_keys = bool({"disable-model-invocation", "paths"} & set(matter.fields))
     is_assumed = bool(matter.error) or file.real != file or name != file.parent.name or has_ignored_keys
@@ -112,13 +112,12 @@ def _capped(file: Place, number: int, total: int) -> Verdict:
 
 
 def _nested(mount: Mount) -> list[Verdict]:
-    return [
-        replace(deferred(file := Place(mount, route), match[2], "subtree", match[1]), uncertain=file.real != file)
-        for lookalike in mount.lookalikes
-        for route in lookalike.routes
-        if (match := re.fullmatch(rf"(.+/)\.claude/skills/([^/]+)/{SKILL_FILE}", route, re.S))
-        and mount.tree.file(route)
-    ]
+    verdicts = []
+    for route in (route for lookalike in mount.lookalikes for route in lookalike.routes):
+        match = re.fullmatch(rf"(.+/)\.claude/skills/([^/]+)/{SKILL_FILE}", route, re.S)
+        if match and (file := mount.root / route).is_file():
+            verdicts.append(replace(deferred(file, match[2], "subtree", match[1]), uncertain=file.real != file))
+    return verdicts
 
 
 def _is_on_github(mount: Mount) -> bool:

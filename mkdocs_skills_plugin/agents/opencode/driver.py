@@ -1,11 +1,11 @@
 """How `verify` runs OpenCode."""
 
 from .. import xml_listing
-from ..driver import API_KEY, Driver, Launch, Scratch
+from ..driver import API_KEY, Driver, Launch, ScratchPaths
 from .listing import OpenCodeOptions
 
 
-def _launch(scratch: Scratch, options: OpenCodeOptions) -> Launch:
+def _launch(scratch: ScratchPaths, options: OpenCodeOptions) -> Launch:
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{scratch.url}/v1", "apiKey": API_KEY},
