@@ -8,8 +8,8 @@ from ..advice.budget import budget_of
 from ..catalog import build_catalog
 from ..formats.budget_json import budget_json
 from ..formats.budget_text import budget_text
-from .arguments import agents_option, options_option, ref_option, repo_argument
-from .inputs import Inputs, agent_options
+from .arguments import agent_options, agents_option, options_option, ref_option, repo_argument
+from .inputs import Inputs
 from .output import show
 
 

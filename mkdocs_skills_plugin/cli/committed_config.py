@@ -1,13 +1,10 @@
 """mkdocs.yml as git holds it, so that a change cannot choose how it is reviewed."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from ..config import Override, Settings, find_config, plugin_settings, read_config
+from ..config import Settings, find_config, plugin_settings, read_config
 from ..errors import SkillsError
 from ..limits import OverLimit
 from ..sources import committed_tree
@@ -35,22 +32,3 @@ def committed_settings(home: Path, revision: str) -> Settings:
     with suppress(SkillsError):
         return plugin_settings(committed_config(home, revision) or {}) or Settings()
     return Settings()
-
-
-def without_added_accepts(settings: Settings, base: Settings, head: Settings) -> Settings:
-    added = {*_accepts(head)} - {*_accepts(base)}
-    overrides = [
-        replace(one, accept={word: why for word, why in one.accept.items() if (one.match, word) not in added})
-        for one in _one_pattern_each(settings)
-    ]
-    return replace(settings, overrides=tuple(overrides))
-
-
-def _accepts(settings: Settings) -> Iterator[tuple[object, str]]:
-    return ((override.match, word) for override in _one_pattern_each(settings) for word in override.accept)
-
-
-def _one_pattern_each(settings: Settings) -> Iterator[Override]:
-    for override in settings.overrides:
-        patterns = (override.match,) if isinstance(override.match, str) else override.match
-        yield from (replace(override, match=pattern) for pattern in patterns)

@@ -9,19 +9,19 @@ from msgspec.structs import replace
 
 from ..catalog.ignored import ignored_files
 from ..errors import SkillsError
-from ..formats.gitlab import gitlab
+from ..formats.ci_gitlab import gitlab
+from ..formats.ci_sarif import sarif
 from ..formats.review_github import review_github
 from ..formats.review_json import review_json
 from ..formats.review_markdown import review_markdown
 from ..formats.review_text import review_text
-from ..formats.sarif import sarif
 from ..gate import gate_words
-from ..review import AllSources, build_review
+from ..review import AllSources, build_review, without_added_accepts
 from ..sources import Snapshot, Sources, urls
 from ..text import code_span, series
-from .arguments import agents_option, gate_option, options_option
-from .committed_config import committed_config, committed_settings, without_added_accepts
-from .inputs import Inputs, agent_options, split_words
+from .arguments import agent_options, agents_option, gate_option, options_option, split_words
+from .committed_config import committed_config, committed_settings
+from .inputs import Inputs
 from .output import exit_by_gate, say, show
 
 _REVIEWS = {"markdown": review_markdown, "json": review_json, "github": review_github}

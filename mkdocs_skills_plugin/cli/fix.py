@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import click
 
@@ -50,10 +49,8 @@ def fix(repo: str | None, agents: Sequence[str]) -> None:
 
 def _of_one_repository(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
     """The sources in the first working tree, or failing that the first source."""
-    tops = {
-        one: one.folder.parts[: len(one.folder.parts) - len(Path(one.root).parts)] for one in snapshots if one.folder
-    }
-    return [one for one, top in tops.items() if top == next(iter(tops.values()))] or [snapshots[0]]
+    on_disk = [one for one in snapshots if one.top]
+    return [one for one in on_disk if one.top == on_disk[0].top] or [snapshots[0]]
 
 
 def _write(data: bytes) -> None:

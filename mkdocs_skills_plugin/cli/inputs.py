@@ -10,10 +10,8 @@ from ..agents import agent_named, layout
 from ..catalog import Catalog, build_catalog, needed
 from ..config import Settings, Source, find_config, plugin_settings, read_config
 from ..errors import SkillsError, suggest
-from ..limits import Limits, OverLimit
-from ..parsing.front_matter import Dialect, core_scalar
-from ..parsing.yaml_nodes import YamlError
 from ..sources import Sources, locate
+from .arguments import agent_options
 from .output import say
 
 
@@ -86,20 +84,3 @@ def _source(repo: str) -> Source:
             f"That folder is in `{parts.folder}`. Agents start from the repository's root: give {parts.above or '/'}."
         )
     return Source(repo)
-
-
-def agent_options(pairs: Sequence[str]) -> dict[str, object]:
-    dialect = Dialect(lambda text: int(text) if text.isdecimal() and len(text) < 20 else core_scalar(text))
-    values = {}
-    for key, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals:
-            raise SkillsError(f"--option {key} has no value. Write it as {key}=VALUE.")
-        try:
-            values[key] = dialect.load(value, Limits())
-        except (YamlError, OverLimit) as error:
-            raise SkillsError(f"The value of --option {key} is not YAML: {error}. Quote it.") from None
-    return values
-
-
-def split_words(given: Sequence[str]) -> list[str]:
-    return [word for words in given for word in words.replace(",", " ").split()]

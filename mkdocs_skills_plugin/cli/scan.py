@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 
 from ..errors import SkillsError
-from ..formats.annotations import annotations
 from ..formats.catalog_json import catalog_json
 from ..formats.catalog_text import catalog_text
-from ..formats.checkout import for_checkout
-from ..formats.gitlab import gitlab
-from ..formats.sarif import sarif
+from ..formats.ci_github import annotations
+from ..formats.ci_gitlab import gitlab
+from ..formats.ci_paths import for_checkout
+from ..formats.ci_sarif import sarif
 from ..gate import REVIEW_WORDS, breaches, catalog_results, gate_words
-from .arguments import agents_option, gate_option, options_option, ref_option, repo_argument
-from .inputs import Inputs, split_words
+from .arguments import agents_option, gate_option, options_option, ref_option, repo_argument, split_words
+from .inputs import Inputs
 from .output import exit_by_gate, say, show
 
 _CATALOG_FORMATS = {"text": catalog_text, "json": catalog_json}

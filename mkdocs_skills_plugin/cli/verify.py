@@ -8,8 +8,8 @@ import click
 from ..agents import agent_named
 from ..catalog import build_catalog
 from ..verify import runnable_agents, verify_agent
-from .arguments import options_option, ref_option, repo_argument, source_option
-from .inputs import Inputs, agent_options
+from .arguments import agent_options, options_option, ref_option, repo_argument, source_option
+from .inputs import Inputs
 from .output import show
 
 

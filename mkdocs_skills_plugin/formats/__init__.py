@@ -1,1 +1,1 @@
-"""One file for each output of the commands: a catalog or a review, as text, JSON or what a CI host reads."""
+"""What the commands print. A file's name says what it shows, then in which form. `ci_` files serve `scan` and `diff`."""

@@ -8,8 +8,8 @@ from ..agents import Agent, Announcement
 from ..catalog import Catalog, Scan, Tally, shown, tally
 from ..catalog.ignored import ignored_files
 from ..text import count, one_line, series, without_ci_commands
-from .text_causes import causes
-from .text_table import table
+from .catalog_text_causes import causes
+from .catalog_text_table import table
 
 
 def catalog_text(catalog: Catalog) -> str:

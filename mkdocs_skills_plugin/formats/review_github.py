@@ -2,7 +2,7 @@
 
 from ..review import Review, headline
 from ..text import log_line
-from .annotations import annotation, annotations
+from .ci_github import annotation, annotations
 
 
 def review_github(review: Review) -> str:

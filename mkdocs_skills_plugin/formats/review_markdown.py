@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..gate import Concern
 from ..review import Change, Review, headline
 from ..text import code_span, count, series
-from .inert_markdown import details, fenced, prose
+from .review_markdown_escapes import details, fenced, prose
 
 MARKER = "<!-- mkdocs-skills-review -->"  # by which the workflow finds its own comment
 MOST_BYTES = 60_000  # of rows. GitHub takes 65,536 characters
@@ -28,8 +28,10 @@ def review_markdown(review: Review) -> str:
     for section, rows in zip(sections, kept, strict=True):
         if section.rows:
             blocks.append(f"#### {section.title}")
-            blocks += [section.separator.join(rows)] if rows else []
-            blocks += [f"*{len(section.rows) - len(rows):,} more left out.*"] if len(rows) < len(section.rows) else []
+        if rows:
+            blocks.append(section.separator.join(rows))
+        if left_out := len(section.rows) - len(rows):
+            blocks.append(f"*{left_out:,} more left out.*")
     if dropped := sum(len(section.rows) for section in sections) - sum(map(len, kept)):
         blocks.append(
             f"**Shortened to fit a comment:** {count(dropped, 'part')} left out."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from click import style
 
+from ..gate import Concern
 from ..review import Change, Review, headline
 from ..text import one_line, reveal, series, without_ci_commands
 
@@ -27,8 +28,7 @@ def _lines(review: Review, patch: bool) -> Iterator[str]:
         yield f"{kind} {style(one_line(subject.name), bold=True)}  {one_line(change.place + origin)}"
         yield from (f"          {one_line(line)}" for line in _facts(change))
         for one in (*change.problems, *review.flags_of(change)):
-            yield f"          {'!' if one.words and not one.accepted else '-'} {one_line(f'{change.where(one)}: {one.text}')}"
-            yield from _diff("", one.edit.preview, indent=12) if one.edit and not one.accepted else ()
+            yield from _concern(change, one)
         for file in change.files if patch else ():
             yield from _diff(f"{file.name}, {file.phrase}. {file.note}", file.diff)
     yield "\n" + one_line(review.ownership) + "\n" if review.ownership else ""
@@ -38,6 +38,13 @@ def _lines(review: Review, patch: bool) -> Iterator[str]:
     yield from (f"{growth.label}: {growth}" for growth in review.sizes)
     if not patch:
         yield style("Add --patch for the diff of each file and announcement.", dim=True)
+
+
+def _concern(change: Change, one: Concern) -> Iterator[str]:
+    mark = "!" if one.words and not one.accepted else "-"
+    yield f"          {mark} " + one_line(f"{change.where(one)}: {one.text}")
+    if one.edit and not one.accepted:
+        yield from _diff("", one.edit.preview, indent=12)
 
 
 def _facts(change: Change) -> Iterator[str]:

@@ -11,8 +11,8 @@ from ..edits import Edit
 from ..skills.skill import Skill
 from ..text import one_line, reveal, series, without_ci_commands
 from .catalog_text import left_out
-from .text_causes import finding_place
-from .text_table import colour
+from .catalog_text_causes import finding_place
+from .catalog_text_table import colour
 
 _MOST_OF_A_CODE = 3
 _MOST_PREVIEW_LINES = 8

@@ -1,7 +1,7 @@
 """The words of `fail_on`, and what each fires on."""
 
 from .concerns import Concern, can_fail_gate, skill_concerns, skill_finding, source_concerns, verdict_concerns
-from .results import Breach, Result, breaches, breaches_in, catalog_results, judge
+from .results import Breach, GateResult, breaches, breaches_in, catalog_results, judge
 from .words import FLAGS, REVIEW_WORDS, gate_words
 
 __all__ = [
@@ -9,7 +9,7 @@ __all__ = [
     "REVIEW_WORDS",
     "Breach",
     "Concern",
-    "Result",
+    "GateResult",
     "breaches",
     "breaches_in",
     "can_fail_gate",

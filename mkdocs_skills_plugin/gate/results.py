@@ -26,7 +26,7 @@ _REACH_HELP = "The change lets an agent run, use or read something new"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Result:
+class GateResult:
     code: str
     severity: Severity
     message: str
@@ -64,7 +64,9 @@ class Breach(NamedTuple):
         return one_line(f"{self.word}: {self.source}: {self.path}: {self.message}")
 
 
-def judge(concerns: Iterable[Concern], words: frozenset[str], scan: Scan, name: str, subject: str) -> Iterator[Result]:
+def judge(
+    concerns: Iterable[Concern], words: frozenset[str], scan: Scan, name: str, subject: str
+) -> Iterator[GateResult]:
     """The results for the concerns of one subject."""
     seen = Counter[tuple[str, str]]()
     for concern in concerns:
@@ -72,7 +74,7 @@ def judge(concerns: Iterable[Concern], words: frozenset[str], scan: Scan, name: 
             continue  # many repositories name no owners, on purpose
         seen[concern.code, concern.key] += 1
         identity = [join(scan.snapshot.root, subject), concern.code, concern.key, seen[concern.code, concern.key]]
-        yield Result(
+        yield GateResult(
             code=concern.code,
             severity=concern.severity,
             message=concern.message,
@@ -88,8 +90,8 @@ def judge(concerns: Iterable[Concern], words: frozenset[str], scan: Scan, name: 
         )
 
 
-def catalog_results(catalog: Catalog, words: frozenset[str]) -> list[Result]:
-    results: list[Result] = []
+def catalog_results(catalog: Catalog, words: frozenset[str]) -> list[GateResult]:
+    results: list[GateResult] = []
     for scan in catalog.scans:
         for skill in scan.skills.values():
             results += judge(skill_concerns(catalog, scan, skill), words, scan, skill.name, skill.path)
@@ -98,7 +100,7 @@ def catalog_results(catalog: Catalog, words: frozenset[str]) -> list[Result]:
     return results
 
 
-def breaches_in(results: Iterable[Result]) -> list[Breach]:
+def breaches_in(results: Iterable[GateResult]) -> list[Breach]:
     return [Breach(word, one.source, one.subject, one.message) for one in results for word in one.fired]
 
 

@@ -1,12 +1,33 @@
-"""Which `accept`s hold in a review. A change must not get one by giving a skill another's name."""
+"""Which `accept`s hold in a review. A change can neither add one for itself, nor get one by taking another skill's name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from ..catalog.overrides import curated
-from ..config import Override
+from ..config import Override, Settings
 from ..skills.skill import Skill
 from .side import Side
+
+
+def without_added_accepts(settings: Settings, base: Settings, head: Settings) -> Settings:
+    added = {*_accepts(head)} - {*_accepts(base)}
+    overrides = [
+        structs.replace(one, accept={word: why for word, why in one.accept.items() if (one.match, word) not in added})
+        for one in _one_pattern_each(settings)
+    ]
+    return structs.replace(settings, overrides=tuple(overrides))
+
+
+def _accepts(settings: Settings) -> Iterator[tuple[object, str]]:
+    return ((override.match, word) for override in _one_pattern_each(settings) for word in override.accept)
+
+
+def _one_pattern_each(settings: Settings) -> Iterator[Override]:
+    for override in settings.overrides:
+        patterns = (override.match,) if isinstance(override.match, str) else override.match
+        yield from (structs.replace(override, match=pattern) for pattern in patterns)
 
 
 def with_own_accepts(skill: Skill, before: Skill | None, base: Side, overrides: Sequence[Override]) -> Skill:

@@ -1,4 +1,4 @@
-"""Two catalogs become changes, flags and a gate result."""
+"""Builds a catalog of the base and one of the head, and compares them."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from ..catalog import build_catalog, choose_agents, gating_agents
+from ..catalog import Catalog, build_catalog, choose_agents, gating_agents
 from ..config import Settings
 from ..parsing.document import Documents
 from ..sources import Snapshot
@@ -33,12 +33,12 @@ def build_review(
     agents, gating = choose_agents(settings.agents, olds + news), gating_agents(settings.agents, olds + news)
     settings = replace(settings, setups=setups, agents=tuple(agent.id for agent in agents))
     documents = Documents()
-    base, head = (
-        dataclasses.replace(
-            build_catalog([*snapshots, *held], settings, options, for_review=True, documents=documents), gating=gating
-        )
-        for snapshots in (olds, news)
-    )
+
+    def catalog_of(snapshots: Sequence[Snapshot]) -> Catalog:
+        catalog = build_catalog([*snapshots, *held], settings, options, for_review=True, documents=documents)
+        return dataclasses.replace(catalog, gating=gating)
+
+    base, head = catalog_of(olds), catalog_of(news)
     more_losers = losers(head) - losers(base)
     changes: list[Change] = []
     unread: list[str] = []

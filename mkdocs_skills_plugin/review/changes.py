@@ -11,16 +11,16 @@ from ..rules import Rule, Severity
 from ..skills.skill import Skill
 from ..text import code_span
 from .accepts import with_own_accepts
-from .diffs import FileChange, file_changes
-from .finder import SubjectFinder
+from .file_diffs import FileChange, file_changes
 from .flags import Comparison, flags_for
-from .mentions import Mention, mentions
 from .model import Change, Kind
 from .moves import Move, moves, starts_to_load
-from .pairing import Pair, pairs
 from .problems import problems
 from .side import Side
-from .subject import INSTALLABLE, Subject
+from .subjects.finder import SubjectFinder
+from .subjects.mentions import Mention, mentions
+from .subjects.pairing import Pair, pairs
+from .subjects.subject import INSTALLABLE, ReviewSubject
 from .text_diffs import word_diff
 
 
@@ -68,7 +68,9 @@ class SourceReview:
             if after and after.skill
         }
 
-    def _change(self, before: Subject | None, after: Subject | None, files: list[FileChange]) -> Change | None:
+    def _change(
+        self, before: ReviewSubject | None, after: ReviewSubject | None, files: list[FileChange]
+    ) -> Change | None:
         subject, kind = after or before, _kind(before, after, files)
         assert subject
         moved = moves(self.base, self.head, before, after, self.more_losers)
@@ -110,7 +112,7 @@ class SourceReview:
             is_elsewhere=self._is_elsewhere,
         )
 
-    def _who_may_accept(self, subject: Subject) -> list[Skill]:
+    def _who_may_accept(self, subject: ReviewSubject) -> list[Skill]:
         """A skill answers for itself. The skills that mention a file answer for it together, unless more than skills do."""
         if subject.kind != "file":
             return [subject.skill] if subject.skill else []
@@ -119,7 +121,7 @@ class SourceReview:
             return []
         return [self._with_own_accepts.get(skill, skill) for skill in skills if skill]
 
-    def _starts_to_load(self, before: Subject, after: Subject, moved: list[Move]) -> bool:
+    def _starts_to_load(self, before: ReviewSubject, after: ReviewSubject, moved: list[Move]) -> bool:
         if after.kind == "plugin":
             return after.is_in_a_marketplace and not before.is_in_a_marketplace
         return starts_to_load(self.head.catalog, moved)
@@ -130,7 +132,7 @@ class SourceReview:
         return not is_quiet or problem.code in self.words
 
 
-def _kind(before: Subject | None, after: Subject | None, files: list[FileChange]) -> Kind:
+def _kind(before: ReviewSubject | None, after: ReviewSubject | None, files: list[FileChange]) -> Kind:
     if not before or not after:
         return "added" if after else "removed"
     if before.path != after.path:
@@ -138,7 +140,7 @@ def _kind(before: Subject | None, after: Subject | None, files: list[FileChange]
     return "modified" if files or before.links != after.links else "untouched"
 
 
-def _added(subject: Subject, is_newly_loaded: bool) -> Concern:
+def _added(subject: ReviewSubject, is_newly_loaded: bool) -> Concern:
     name = code_span(subject.name)
     message = f"No agent loaded {name} before. Now one does." if is_newly_loaded else f"A new {subject.kind}, {name}."
     return Concern(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..agents.agent import SettingsFile
 from ..parsing.data_files import Syntax, mapping, read_data
 from ..tree import Tree
-from .commands import approved_commands
+from .named_files import approved_commands
 
 _ORDERED = ("args", "command", "notify")  # lists that are one command line
 _MOST_KEYS = 8

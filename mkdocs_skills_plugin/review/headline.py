@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import get_args
 
 from ..gate import FLAGS
 from ..text import code_span, count, series
 from .model import Change, Review
 from .moves import Move
-from .subject import SubjectKind
+from .subjects.subject import SubjectKind
 
 _NAMED = 10
 _ALL_CLEAR = "No skill changed, nor any command, plugin or settings file that a review covers."
+_ONLY_TEXT = "What agents are told has changed, though no skill has."
+_ONLY_UNREAD = "Part of this change could not be reviewed."
 
 
 def headline(review: Review) -> list[str]:
@@ -21,12 +24,7 @@ def headline(review: Review) -> list[str]:
         return [" ".join([_ALL_CLEAR, *others, *review.skipped_setups])]
     sentences = [*_losses(review), *_edits(review), *_broken(review), *_reach(review)]
     if not sentences:
-        is_told = review.changes or review.announcements
-        sentences = [
-            "What agents are told has changed, though no skill has."
-            if is_told
-            else "Part of this change could not be reviewed."
-        ]
+        sentences = [_ONLY_TEXT if review.changes or review.announcements else _ONLY_UNREAD]
     return [*sentences, *_not_reviewed(notable, _NAMED)]
 
 
@@ -49,7 +47,7 @@ def _labels(changes: list[Change]) -> dict[Change, str]:
 
 
 def _losses(review: Review) -> Iterator[str]:
-    """One sentence for each thing that befalls skills whose author may not expect it, the losses first."""
+    """One sentence for each change of status that the author may not expect it, the losses first."""
     groups: dict[tuple[bool, str, str, str], list[tuple[Change, list[Move]]]] = {}
     for change in review.changes:
         for (before, after), moves in change.grouped_moves().items():
@@ -63,7 +61,7 @@ def _losses(review: Review) -> Iterator[str]:
                 groups.setdefault((not is_grave, before, after, agents), []).append((change, moves))
     told = sorted(groups.items())[:3]
     for (_, before, after, agents), members in told:
-        yield f"{_befalls([change for change, _ in members], before, after)} in {agents}."
+        yield f"{_status_phrase([change for change, _ in members], before, after)} in {agents}."
     new_moves = [move for _, members in told for _, moves in members for move in moves]
     if unsure := list(dict.fromkeys(move.who.title for move in new_moves if move.is_uncertain)):
         yield f"That is uncertain in {series(unsure)}, where it rests on an assumption."
@@ -71,7 +69,7 @@ def _losses(review: Review) -> Iterator[str]:
         yield "No more skills lose out than before."
 
 
-def _befalls(changes: list[Change], before: str, after: str) -> str:
+def _status_phrase(changes: list[Change], before: str, after: str) -> str:
     names, is_one = _names(changes, _NAMED), len(changes) == 1
     if all(change.kind == "added" for change in changes):
         return f"{names} {'is' if is_one else 'are'} new, and {after}"
@@ -81,12 +79,10 @@ def _befalls(changes: list[Change], before: str, after: str) -> str:
 
 
 def _edits(review: Review) -> list[str]:
-    parts = [
-        f"{count(len(changes), changes[0].subject.noun)} {how}{_which(changes)}"
-        for kind in get_args(SubjectKind)
-        for how in ("added", "removed", "renamed", "modified")
-        if (changes := [one for one in review.changes if one.kind == how and one.subject.kind == kind])
-    ]
+    parts = []
+    for kind, how in product(get_args(SubjectKind), ("added", "removed", "renamed", "modified")):
+        if changes := [one for one in review.changes if one.kind == how and one.subject.kind == kind]:
+            parts.append(f"{count(len(changes), changes[0].subject.noun)} {how}{_which(changes)}")
     others = f", among {count(len(review.unreviewed.paths), 'other changed file')}" if review.unreviewed.paths else ""
     return [f"{series(parts)}{others}."] if parts else []
 
@@ -122,12 +118,11 @@ def _is_told(change: Change, state: str) -> bool:
 
 
 def _reach(review: Review) -> list[str]:
-    flagged = {
-        change: codes
-        for change in review.changes
-        if (codes := [flag.code for flag in change.flags if flag.code in FLAGS and not flag.accepted])
-    }
-    found = {code for codes in flagged.values() for code in codes}
-    kinds = list(dict.fromkeys(what for code, what in FLAGS.items() if code in found))
-    named_once = list({change.subject.name: change for change in flagged}.values())  # copies of a skill change together
-    return [f"New in {_names(named_once, 3)}: {series(kinds)}."] if flagged else []
+    flagged: dict[str, Change] = {}  # by name, as the copies of a skill change together
+    codes = set()
+    for change in review.changes:
+        if own := {flag.code for flag in change.flags if flag.code in FLAGS and not flag.accepted}:
+            flagged[change.subject.name] = change
+            codes |= own
+    kinds = list(dict.fromkeys(what for code, what in FLAGS.items() if code in codes))
+    return [f"New in {_names(list(flagged.values()), 3)}: {series(kinds)}."] if flagged else []

@@ -6,12 +6,12 @@ from posixpath import commonpath
 from typing import Literal
 
 from ..catalog import Scan
-from ..gate import Breach, Concern, Result, breaches_in
+from ..gate import Breach, Concern, GateResult, breaches_in
 from ..tree import join
-from .diffs import FileChange
+from .file_diffs import FileChange
 from .moves import Move, agents_of
 from .sizes import Growth, TextChange
-from .subject import Subject
+from .subjects.subject import ReviewSubject
 from .unreviewed import Unreviewed
 
 _MANY = 3
@@ -23,9 +23,9 @@ Kind = Literal["added", "renamed", "modified", "removed", "untouched"]  # in the
 class Change:
     kind: Kind
     scan: Scan  # the head's
-    before: Subject | None
-    after: Subject | None
-    subject: Subject  # as it is after, or was before
+    before: ReviewSubject | None
+    after: ReviewSubject | None
+    subject: ReviewSubject  # as it is after, or was before
     moves: list[Move]  # one for each agent and setup
     flags: list[Concern]
     problems: list[Concern]  # the verdicts and findings that are new
@@ -33,7 +33,7 @@ class Change:
     whole_files: list[FileChange]  # all of them, as if new, where no agent loaded it before
     words: list[tuple[str, str]]  # the description's diff: " ", "-" or "+", and some words
     owners: tuple[str, ...]  # by the base's CODEOWNERS
-    results: list[Result]
+    results: list[GateResult]
     is_elsewhere: bool  # in another repository, which a setup mounts
 
     @property
@@ -69,7 +69,8 @@ class Change:
         """The changes of status, with the agents that agree together. A new skill of a plugin is ignored here by design."""
         groups: dict[tuple[str, str], list[Move]] = {}
         for move in self.moves if self.after else ():
-            if move.states[0] != move.states[1] and (move.before or not (move.after and move.after.is_shipped)):
+            is_new_and_shipped = not move.before and move.after and move.after.is_shipped
+            if move.changes_state and not is_new_and_shipped:
                 groups.setdefault(move.states, []).append(move)
         return groups
 
@@ -102,7 +103,7 @@ class Review:
         return [*self.skipped_setups, *self.unread]
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[GateResult]:
         """Of what the change introduced."""
         return [result for change in self.changes for result in change.results]
 
@@ -117,10 +118,8 @@ class Review:
     @property
     def gravest_first(self) -> list[Change]:
         """Losses, then whatever has a flag or a problem."""
-        return sorted(
-            self.changes,
-            key=lambda one: (not any(move.is_loss for move in one.moves), not (self.flags_of(one) or one.problems)),
-        )
+        flagged_first = sorted(self.changes, key=lambda one: not (self.flags_of(one) or one.problems))
+        return sorted(flagged_first, key=lambda one: not any(move.is_loss for move in one.moves))
 
     @property
     def moved(self) -> list[Change]:

@@ -10,7 +10,7 @@ from ..gate import can_fail_gate
 from ..skills.skill import Skill
 from ..text import series
 from .side import Side
-from .subject import Subject
+from .subjects.subject import ReviewSubject
 
 
 class Move(NamedTuple):
@@ -24,11 +24,14 @@ class Move(NamedTuple):
         return _state(self.before), _state(self.after)
 
     @property
+    def changes_state(self) -> bool:
+        return _state(self.before) != _state(self.after)
+
+    @property
     def is_news(self) -> bool:
         """The agent is told something else of the skill."""
-        return self.states[0] != self.states[1] or bool(
-            self.before and self.after and self.before.line != self.after.line
-        )
+        is_reworded = bool(self.before and self.after and self.before.line != self.after.line)
+        return self.changes_state or is_reworded
 
     @property
     def is_loss(self) -> bool:
@@ -53,7 +56,9 @@ class Move(NamedTuple):
 
 
 def _state(verdict: Verdict | None) -> str:
-    return "absent" if verdict is None else "shortened" if verdict.shortened else verdict.status.value
+    if verdict is None:
+        return "absent"
+    return "shortened" if verdict.shortened else verdict.status.value
 
 
 def agents_of(moves: list[Move]) -> str:
@@ -78,7 +83,7 @@ def _contest(scan: Scan, skill: Skill, who: AgentOrSetup, verdict: Verdict) -> H
 
 
 def moves(
-    base: Side, head: Side, before: Subject | None, after: Subject | None, more_losers: Counter[Hashable]
+    base: Side, head: Side, before: ReviewSubject | None, after: ReviewSubject | None, more_losers: Counter[Hashable]
 ) -> list[Move]:
     old, new = (subject.skill if subject else None for subject in (before, after))
     were, are = base.verdicts(old), head.verdicts(new)
@@ -96,8 +101,10 @@ def starts_to_load(catalog: Catalog, moves: list[Move]) -> bool:
     """No agent loaded it and now one does, in this repository or once it is installed."""
     gating = [move for move in moves if can_fail_gate(catalog, move.who)]
     here = [move for move in gating if not move.who.once_installed]
-    unloaded = {"ignored", "absent"}
-    return any(
-        {move.states[0] for move in some} <= unloaded and {move.states[1] for move in some} - unloaded
-        for some in (here, gating)
-    )
+    return _first_load(here) or _first_load(gating)
+
+
+def _first_load(moves: list[Move]) -> bool:
+    was_loaded = any(move.before and move.before.status != Status.IGNORED for move in moves)
+    is_loaded = any(move.after and move.after.status != Status.IGNORED for move in moves)
+    return is_loaded and not was_loaded

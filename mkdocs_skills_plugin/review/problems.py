@@ -9,10 +9,12 @@ from ..rules import Rule, Severity
 from ..skills.skill import Skill
 from .moves import Move
 from .side import Side
-from .subject import Subject
+from .subjects.subject import ReviewSubject
 
 
-def problems(base: Side, head: Side, before: Subject | None, after: Subject, moves: list[Move]) -> Iterator[Concern]:
+def problems(
+    base: Side, head: Side, before: ReviewSubject | None, after: ReviewSubject, moves: list[Move]
+) -> Iterator[Concern]:
     yield from _worse(_of_files(base, before), _of_files(head, after))
     if not (skill := after.skill):
         return
@@ -32,7 +34,7 @@ def _findings(skill: Skill | None) -> list[Concern]:
     return [skill_finding(skill, one) for one in skill.findings if one.rule not in (Rule.HIDDEN_TEXT, Rule.NOT_LOADED)]
 
 
-def _of_files(side: Side, subject: Subject | None) -> list[Concern]:
+def _of_files(side: Side, subject: ReviewSubject | None) -> list[Concern]:
     if not subject or subject.skill:
         return []
     paths = dict.fromkeys([subject.path, *subject.paths])

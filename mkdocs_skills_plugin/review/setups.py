@@ -1,4 +1,4 @@
-"""Which setups a change can touch. Their other mounts are held still, at the refs that the settings give."""
+"""Which setups a change can touch. Their other mounts are the same on both sides, at the refs that the settings give."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple

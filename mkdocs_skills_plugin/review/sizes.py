@@ -7,10 +7,10 @@ from ..agents import Announcement
 from ..agents.announcement import Meter
 from ..catalog import Catalog
 from ..text import tokens
-from .git_diff import git_diff
+from .git_diffs import git_diff
 
 
-class Budget(NamedTuple):
+class BudgetChange(NamedTuple):
     """What the whole listing would take, as `scan` gives it."""
 
     before: int
@@ -24,7 +24,7 @@ class Growth(NamedTuple):
     before: int
     after: int
     unit: str = "characters"
-    budget: Budget | None = None  # of an announcement
+    budget: BudgetChange | None = None  # of an announcement
 
     def __str__(self) -> str:
         change = self.after - self.before
@@ -43,25 +43,25 @@ class TextChange(NamedTuple):
     diff: list[str]
 
 
-class _Listing(NamedTuple):
+class _Sent(NamedTuple):
     text: str = ""
     meter: Meter | None = None
 
 
 def announcement_changes(base: Catalog, head: Catalog, sources: Collection[str]) -> list[TextChange]:
-    old, new = _listings(base, sources), _listings(head, sources)
-    both = {label: (old.get(label, _Listing()), new.get(label, _Listing())) for label in new | old}
+    old, new = _texts_sent(base, sources), _texts_sent(head, sources)
+    both = {label: (old.get(label, _Sent()), new.get(label, _Sent())) for label in new | old}
     changed = {label: (before, after) for label, (before, after) in both.items() if before != after}
     diffs = git_diff([({"text": before.text}, {"text": after.text}) for before, after in changed.values()])
     changes = []
     for (label, (before, after)), differences in zip(changed.items(), diffs, strict=True):
-        budget = Budget(before.meter.used, *after.meter) if before.meter and after.meter else None
+        budget = BudgetChange(before.meter.used, *after.meter) if before.meter and after.meter else None
         lines = [line for one in differences for line in one.lines if not line.startswith("\\")]  # on a last line end
         changes.append(TextChange(Growth(label, len(before.text), len(after.text), budget=budget), lines))
     return changes
 
 
-def _listings(catalog: Catalog, sources: Collection[str]) -> dict[str, _Listing]:
+def _texts_sent(catalog: Catalog, sources: Collection[str]) -> dict[str, _Sent]:
     """By label: each agent's and each setup's, then what each plugin adds when it is installed."""
     announcements: dict[str, Announcement] = {}
     of_plugins = {}
@@ -70,9 +70,9 @@ def _listings(catalog: Catalog, sources: Collection[str]) -> dict[str, _Listing]
         announcements |= {agent.title + suffix: one for agent, one in scan.announcements.items()}
         for shipped in scan.shipping.plugins:
             for agent, one in shipped.announcements.items():
-                of_plugins[f"Plugin {shipped.plugin.id} in {agent.title}{suffix}"] = _Listing(one.text)
+                of_plugins[f"Plugin {shipped.plugin.id} in {agent.title}{suffix}"] = _Sent(one.text)
     announcements |= {f"Setup {setup.name}": setup.announcement for setup in catalog.setups}
-    return {label: _Listing(one.text, one.meter) for label, one in announcements.items()} | of_plugins
+    return {label: _Sent(one.text, one.meter) for label, one in announcements.items()} | of_plugins
 
 
 def size_changes(base: Catalog, head: Catalog, sources: Collection[str]) -> list[Growth]:

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher, unified_diff
 
-from .git_diff import git_diff, hunks
+from .git_diffs import git_diff, hunks
 
 _MOST_COMPARED = 4_000_000  # pairs of lines or words: difflib takes quadratic time on some inputs
 

@@ -1,7 +1,7 @@
 """Repositories and refs become snapshots. Nothing is checked out, and nothing is written to a user's repository."""
 
 from .committed import committed_tree
-from .local import locate
+from .location import locate
 from .reader import Sources
 from .snapshot import ON_DISK, STAGED, Snapshot
 

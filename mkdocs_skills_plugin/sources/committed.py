@@ -7,11 +7,11 @@ from pathlib import Path
 from ..limits import Limits
 from ..tree import Tree
 from . import refs
-from .commits import Commits
 from .git import Git
-from .index import staged_nodes
-from .local import locate
-from .objects import Objects
+from .git_commits import Commits
+from .git_objects import Objects
+from .location import locate
+from .staged import staged_nodes
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 
 from ..errors import SkillsError
 from ..tree import decode_path
-from . import process
+from . import git_process
 
 
 class GitError(SkillsError):
@@ -33,7 +33,7 @@ class Git:
         self,
         *arguments: str,
         stdin: str = "",
-        config: process.Config = (),
+        config: git_process.Config = (),
         environment: Mapping[str, str] | None = None,
         seconds: float = float("inf"),
         strict: bool = False,
@@ -43,7 +43,7 @@ class Git:
         with TemporaryFile() if stdin else open(os.devnull, "r+b") as lines:  # `communicate` cannot resume a pipe
             lines.write(os.fsencode(stdin))
             lines.seek(0)
-            running = process.start(arguments, self.folder, variables, config, stdin=lines)
+            running = git_process.start(arguments, self.folder, variables, config, stdin=lines)
         output, errors = map(decode_path, self._finish(running, time.monotonic() + seconds))
         if not running.returncode and not (strict and "error: " in errors):
             return output
@@ -51,15 +51,15 @@ class Git:
             raise SkillsError(f"the disk that holds {self.folder} is full. Make room, or set `cache_dir`.")
         raise GitError(_cause(errors) or f"git {arguments[0]} failed")
 
-    def _finish(self, running: process.Process, deadline: float) -> tuple[bytes, bytes]:
+    def _finish(self, running: git_process.Process, deadline: float) -> tuple[bytes, bytes]:
         try:
-            with process.unwinding_on_signals():
+            with git_process.unwinding_on_signals():
                 while time.monotonic() < deadline and not self._stop.is_set():
                     with suppress(subprocess.TimeoutExpired):
                         return running.communicate(timeout=0.1)
             raise GitTimeout
         finally:
-            process.stop(running)
+            git_process.stop(running)
 
     def ask(self, *arguments: str) -> str | None:
         """The answer to a question that git may answer with a failure."""

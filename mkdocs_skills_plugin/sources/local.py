@@ -1,6 +1,5 @@
-"""A path on this machine: a working tree, a folder in one, a bare repository, or a folder outside git."""
+"""The sources that share a repository or folder on this machine become snapshots."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,40 +10,19 @@ from ..errors import SkillsError
 from ..limits import Limits
 from ..tree import Tree
 from . import refs, urls
-from .commits import require_few_entries
-from .disk import Disk
-from .git import Git, GitError
-from .named import NamedSource
-from .objects import Objects
+from .git import Git
+from .git_commits import require_few_entries
+from .git_objects import Objects
+from .location import Location
+from .named_source import NamedSource
 from .repository import Repository, snapshot_of
 from .snapshot import ON_DISK, Snapshot
 from .working_tree import list_files
-
-
-@dataclass(frozen=True)
-class Location:
-    top: Path
-    is_git: bool = True
-    is_bare: bool = False  # or the .git folder of a working tree
-
-
-def locate(folder: Path) -> tuple[Location, str]:
-    """What holds a real folder, and the way from its top to the folder, as git spells it."""
-    if not os.path.isdir(folder):
-        raise SkillsError(f"{folder} is not a folder. Give the path of a repository, or a git URL.")
-    try:
-        is_inside, _, prefix = Git(folder).run("rev-parse", "--is-inside-work-tree", "--show-prefix").partition("\n")
-    except GitError as error:
-        if "not a git repository" not in str(error):
-            raise
-        return Location(folder, is_git=False), ""
-    if is_inside == "false":
-        return Location(folder, is_bare=True), ""
-    return Location([folder, *folder.parents][prefix.count("/")]), prefix.removesuffix("\n").rstrip("/")
+from .working_tree_store import WorkingTreeStore
 
 
 @dataclass
-class Local:
+class LocalReader:
     location: Location
     limits: Limits
     outputs: Sequence[Path]  # folders that the build writes, which must not be read back as skills
@@ -89,5 +67,5 @@ class Local:
         files = list_files(top, self._git, self.outputs)
         require_few_entries(len(files.nodes), str(top), self.limits)
         notices = () if self.as_committed else files.drop_unfetched()
-        disk = Disk(top, files, self.repository.objects if self._git else None, self.as_committed)
+        disk = WorkingTreeStore(top, files, self.repository.objects if self._git else None, self.as_committed)
         return Tree(files.nodes, disk, self.limits), files.head, notices

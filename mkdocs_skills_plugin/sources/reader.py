@@ -12,12 +12,12 @@ from ..config import Settings, Source
 from ..errors import SkillsError
 from ..progress import progress
 from . import refs, urls
-from .cache import Cache
-from .local import Local, Location, locate
-from .named import NamedSource
-from .objects import close_readers
-from .process import unwinding_on_signals
-from .remote import Needed, Remote
+from .git_objects import close_readers
+from .git_process import unwinding_on_signals
+from .local import LocalReader
+from .location import Location, locate
+from .named_source import NamedSource
+from .remote import CloneCache, Needed, RemoteReader
 from .repository import require_root
 from .snapshot import Snapshot
 
@@ -47,7 +47,7 @@ class Sources:
     def snapshots(self) -> list[Snapshot]:
         """Every source at each of its refs, in the order given."""
         settings, named = self.settings, self.named()
-        cache = Cache(settings.cache(self.home), settings.limits, settings.offline, self.refresh)
+        cache = CloneCache(settings.cache(self.home), settings.limits, settings.offline, self.refresh)
         found: dict[str, list[Snapshot]] = {name: [] for name in named}
         readers = self._readers([NamedSource(name, source) for name, source in named.items()], cache)
         with unwinding_on_signals(), ThreadPoolExecutor(_AT_ONCE) as pool:
@@ -86,10 +86,10 @@ class Sources:
         pairs = []
         for source in sources:
             with source.blamed():
-                pairs.append(
-                    (repository.at(source, before), repository.at(source, after) if after else uncommitted(source))
-                )
-                require_root(pairs[-1])
+                old = repository.at(source, before)
+                new = repository.at(source, after) if after else uncommitted(source)
+                require_root([old, new])
+            pairs.append((old, new))
         return pairs
 
     def named(self) -> dict[str, Source]:
@@ -103,23 +103,28 @@ class Sources:
             named[name] = source
         return named
 
-    def _readers(self, sources: list[NamedSource], cache: Cache) -> list[Callable[[], list[Snapshot]]]:
+    def _readers(self, sources: list[NamedSource], cache: CloneCache) -> list[Callable[[], list[Snapshot]]]:
         """One for each repository, however many sources are in it."""
-        locals_: dict[Location, list[NamedSource]] = {}
-        remotes: dict[tuple[urls.Address, str | None], list[NamedSource]] = {}
+        local_groups: dict[Location, list[NamedSource]] = {}
+        remote_groups: dict[tuple[urls.Address, str | None], list[NamedSource]] = {}
         for source in sources:
             if urls.is_url(source.options.repo):
-                remotes.setdefault((urls.parse(source.options.repo), source.options.token_env), []).append(source)
+                remote_groups.setdefault((urls.parse(source.options.repo), source.options.token_env), []).append(source)
             else:
                 location, located = self._locate(source)
-                locals_.setdefault(location, []).append(located)
+                local_groups.setdefault(location, []).append(located)
         return [
-            *(Remote(address, group, cache, self.needed).snapshots for (address, _), group in remotes.items()),
-            *(partial(self._local(location).snapshots, group) for location, group in locals_.items()),
+            *(
+                RemoteReader(address, group, cache, self.needed).snapshots
+                for (address, _), group in remote_groups.items()
+            ),
+            *(partial(self._local(location).snapshots, group) for location, group in local_groups.items()),
         ]
 
-    def _local(self, location: Location, as_committed: bool = False) -> Local:
-        return Local(location, self.settings.limits, [*self.outputs, self.settings.cache(self.home)], as_committed)
+    def _local(self, location: Location, as_committed: bool = False) -> LocalReader:
+        return LocalReader(
+            location, self.settings.limits, [*self.outputs, self.settings.cache(self.home)], as_committed
+        )
 
     def _locate(self, source: NamedSource) -> tuple[Location, NamedSource]:
         with source.blamed():
@@ -134,10 +139,9 @@ class Sources:
 
     def _inside(self, own: Location) -> Iterator[NamedSource]:
         """Another repository need not be there. On a case-blind disk, one folder has many spellings."""
+        top = str(own.top).lower()
         for name, source in self.named().items():
-            if not urls.is_url(source.repo) and Path(str(self._folder(source)).lower()).is_relative_to(
-                str(own.top).lower()
-            ):
+            if not urls.is_url(source.repo) and Path(str(self._folder(source)).lower()).is_relative_to(top):
                 location, located = self._locate(NamedSource(name, source))
                 if location.top.samefile(own.top):
                     yield located

@@ -6,12 +6,12 @@ from dataclasses import replace
 from ..errors import SkillsError, suggest
 from ..limits import Limits
 from ..tree import Mode, Tree, ancestors, join, tidy
-from .commits import Commits
-from .index import staged_nodes
-from .named import NamedSource
-from .objects import Objects
+from .git_commits import Commits
+from .git_objects import Objects
+from .named_source import NamedSource
 from .refs import Ref
 from .snapshot import STAGED, Snapshot
+from .staged import staged_nodes
 from .urls import Address
 
 

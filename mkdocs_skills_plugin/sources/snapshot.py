@@ -36,6 +36,11 @@ class Snapshot:
     def web(self) -> str | None:
         return self.address.web if self.address else None
 
+    @property
+    def top(self) -> Path | None:
+        """Of the working tree, if the files are those on disk."""
+        return self.folder.parents[self.root.count("/")] if self.folder and self.root else self.folder
+
     def host_url(self, path: str) -> str | None:
         form = self.options.file_url or (self.web and file_url_form(self.web))
         return file_url(form, self.commit, join(self.root, path)) if form and self.commit else None
@@ -47,8 +52,7 @@ class Snapshot:
 
     def ignored(self, places: Collection[str]) -> list[str]:
         """The files on disk, at or below these paths, that git ignores and that the tree therefore lacks."""
-        if not self.folder:
+        if not self.top:
             return []
-        top = self.folder.parents[self.root.count("/")] if self.root else self.folder
-        found = list_ignored(top, self.git, [join(self.root, place) for place in places])
+        found = list_ignored(self.top, self.git, [join(self.root, place) for place in places])
         return [path[len(self.root) :].strip("/") for path in found]

@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 
 from ..text import count
 from ..tree import Mode, Node, ancestors, parent
-from .commits import mode_of
 from .git import Git
+from .git_commits import mode_of
 
 
-class Listing:
+class WorkingTree:
     """Git has compared the tracked files with its index already, so only the others are looked at."""
 
     def __init__(self, git: Git, outputs: Sequence[Path]) -> None:
@@ -23,9 +23,8 @@ class Listing:
         self.unchecked: set[str] = set()  # git was told to assume that these are unchanged
         self.absent: dict[str, Node] = {}  # left out by a sparse checkout
         to_look_at = self._read_index()
-        self._keep_real_folders(
-            {path.relative_to(self._top).as_posix() for path in outputs if self._top in path.parents}
-        )
+        written = {path.relative_to(self._top).as_posix() for path in outputs if self._top in path.parents}
+        self._keep_real_folders(written)
         for path in to_look_at & self.nodes.keys():
             if node := self._as_it_is(self.nodes.pop(path)):
                 self.nodes[path] = node
@@ -113,9 +112,9 @@ class Listing:
         return {key for key, value in dict(map(str.split, config.splitlines())).items() if value == "false"}
 
 
-def list_files(top: Path, git: Git | None, outputs: Sequence[Path]) -> Listing:
+def list_files(top: Path, git: Git | None, outputs: Sequence[Path]) -> WorkingTree:
     with _git_for(top, git) as own:
-        return Listing(own, outputs)
+        return WorkingTree(own, outputs)
 
 
 def list_ignored(top: Path, git: Git | None, paths: Collection[str]) -> list[str]:

@@ -7,7 +7,7 @@ from mkdocs_skills_plugin.catalog import needed
 from mkdocs_skills_plugin.config import Settings, Source, convert
 from mkdocs_skills_plugin.errors import SkillsError
 from mkdocs_skills_plugin.sources import Sources, hosts, urls
-from mkdocs_skills_plugin.sources.login import Login
+from mkdocs_skills_plugin.sources.remote.login import Login
 
 AZURE = "https://dev.azure.com/acme/cafe/_git/tea?path=/a%20b&version=GCabc"
 LINKS = {

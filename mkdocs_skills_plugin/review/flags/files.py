@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...parsing.markdown import Hidden, external_links, invisible
 from ...text import code_span, decode, is_binary
 from ...tree import Mode
-from ..subject import Subject
+from ..subjects.subject import ReviewSubject
 from .flag import Comparison, Flag, line_of
 
 _SCRIPT = re.compile(
@@ -34,7 +34,7 @@ def scripts(comparison: Comparison) -> Iterator[Flag]:
             yield Flag("script", f"{age} script {name}{how}", file.path, change.first_line)
 
 
-def _is_script(subject: Subject, name: str) -> bool:
+def _is_script(subject: ReviewSubject, name: str) -> bool:
     """A lone file with a bare name, unlike LICENSE, is most likely named so that it is run."""
     file = subject.files[name]
     if subject.kind == "file" and (_SCRIPT.search(file.path) or ("." not in name and name.islower())):
@@ -63,7 +63,7 @@ def new_urls(comparison: Comparison) -> Iterator[Flag]:
             yield Flag("new-url", "Links to somewhere new", path, line, quotes=tuple(new), gates=gates)
 
 
-def _urls(subject: Subject, name: str) -> set[str]:
+def _urls(subject: ReviewSubject, name: str) -> set[str]:
     document = subject.document(name) if subject.files[name].is_checked else None
     return external_links(document.text) if document and document.is_read else set()
 
@@ -81,7 +81,7 @@ def hidden_text(comparison: Comparison) -> Iterator[Flag]:
                 yield Flag("hidden-text", f"{kind}{where}, hidden when rendered", change.path, line, (text,))
 
 
-def _hidden(subject: Subject, name: str) -> tuple[Hidden, ...]:
+def _hidden(subject: ReviewSubject, name: str) -> tuple[Hidden, ...]:
     if document := subject.document(name):
         return document.outline.hidden
     data = subject.files[name].read()

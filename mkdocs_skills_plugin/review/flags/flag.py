@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..diffs import FileChange
+from ..file_diffs import FileChange
 from ..moves import Move
 from ..side import Side
-from ..subject import Subject
+from ..subjects.subject import ReviewSubject
 
 MOST_OF_A_KIND = 50  # flags of one code in one file
 
@@ -30,15 +30,15 @@ class Flag(NamedTuple):
 class Comparison:
     base: Side
     head: Side
-    before: Subject | None
-    after: Subject
+    before: ReviewSubject | None
+    after: ReviewSubject
     files: list[FileChange]
     moves: list[Move]
     is_edited: bool
     is_newly_loaded: bool
 
     @property
-    def known(self) -> Subject | None:
+    def known(self) -> ReviewSubject | None:
         """What no agent loaded may never have been looked at, so all of it is new."""
         return None if self.is_newly_loaded else self.before
 

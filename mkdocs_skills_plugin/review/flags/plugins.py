@@ -11,7 +11,7 @@ from ...skills.skill import tools_in
 from ...text import code_span, decode
 from ..grants import flattened
 from ..side import Side
-from ..subject import Subject, SubjectFile
+from ..subjects.subject import ReviewSubject, SubjectFile
 from .flag import MOST_OF_A_KIND, Comparison, Flag, line_of
 from .skills import covers
 
@@ -33,7 +33,7 @@ def components(comparison: Comparison) -> Iterator[Flag]:
             yield Flag(_CODES.get(one.kind, "server"), f"{age} {one.kind}", file.path, line, (quote,))
 
 
-def _components(subject: Subject | None) -> list[Component]:
+def _components(subject: ReviewSubject | None) -> list[Component]:
     return list(dict.fromkeys(one for plugin in (subject.plugins if subject else ()) for one in plugin.components))
 
 
@@ -86,7 +86,7 @@ def dependencies(comparison: Comparison) -> Iterator[Flag]:
             yield Flag("plugin-source", "Brings in another plugin", declaration.manifest.path, line, (name,))
 
 
-def _dependencies(subject: Subject | None) -> dict[str, Declaration]:
+def _dependencies(subject: ReviewSubject | None) -> dict[str, Declaration]:
     return {
         dependency.value: declaration
         for plugin in (subject.plugins if subject else ())

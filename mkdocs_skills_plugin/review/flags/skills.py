@@ -9,7 +9,7 @@ from ...limits import OverLimit
 from ...parsing.fields import Field
 from ...skills.skill import tools_in
 from ...text import decode, series
-from ..subject import Subject
+from ..subjects.subject import ReviewSubject
 from .flag import Comparison, Flag, line_of
 
 _OFFERED = (Status.ANNOUNCED, Status.CAPPED, Status.DEFERRED)
@@ -84,22 +84,22 @@ def covers(approved: str, tool: str) -> bool:
     return approved in (tool, tool.partition("(")[0]) or bool(prefix and re.match(re.escape(prefix[1]) + "[ :)]", tool))
 
 
-def _tools(subject: Subject | None) -> list[str]:
+def _tools(subject: ReviewSubject | None) -> list[str]:
     return list(dict.fromkeys(tool for field in _readings(subject, "allowed-tools") for tool in tools_in(field)))
 
 
-def _denied(subject: Subject | None) -> list[str]:
+def _denied(subject: ReviewSubject | None) -> list[str]:
     """A restriction counts only as an agent reads it."""
     return [tool for field in _agents_readings(subject, "disallowed-tools") for tool in tools_in(field)]
 
 
-def _readings(subject: Subject | None, key: str) -> list[Field]:
+def _readings(subject: ReviewSubject | None, key: str) -> list[Field]:
     """A key as its page shows it, and as agents read it: a crafted fence can make them differ."""
     shown = subject.skill.document.fields.get(key) if subject and subject.skill else None
     return [*filter(None, [shown]), *_agents_readings(subject, key)]
 
 
-def _agents_readings(subject: Subject | None, key: str) -> list[Field]:
+def _agents_readings(subject: ReviewSubject | None, key: str) -> list[Field]:
     """A key as each agent that obeys it reads it."""
     if not subject or not subject.skill:
         return []

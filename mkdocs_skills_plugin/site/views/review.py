@@ -156,9 +156,8 @@ def _url(context: Context, change: Change) -> str | None:
 def _moves(change: Change) -> Iterator[MoveView]:
     for (before, after), moves in change.grouped_moves().items():
         first = moves[0]
-        message = (
-            first.after.message if first.after and first.is_loss and not first.is_worse else ""
-        )  # else a problem says it
+        is_unexplained = first.is_loss and not first.is_worse  # a worse one is among the problems
+        message = first.after.message if first.after and is_unexplained else ""
         yield MoveView(before, after, agents_of(moves), message)
 
 

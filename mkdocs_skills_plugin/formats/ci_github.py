@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..gate import Result
+from ..gate import GateResult
 from ..rules import Severity
 from ..text import one_line, reveal
 
 
-def annotations(results: Sequence[Result]) -> str:
+def annotations(results: Sequence[GateResult]) -> str:
     """GitHub shows only the first ten of a level, so the gravest come first, and errors are kept for the gate."""
     shown = [result for result in results if not result.accepted]
     shown.sort(key=lambda result: list(Severity).index(result.severity))
@@ -23,7 +23,7 @@ def annotation(level: str, message: str, **properties: str) -> str:
     return f"::{level} {','.join(pairs)}::{_escaped(one_line(message))}\n"
 
 
-def _level(result: Result) -> str:
+def _level(result: GateResult) -> str:
     if result.fails:
         return "error"
     return "notice" if result.severity == Severity.NOTE else "warning"

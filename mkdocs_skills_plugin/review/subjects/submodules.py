@@ -2,8 +2,8 @@
 
 import re
 
-from ..tree import ancestors, join, parent, tidy
-from .side import Side
+from ...tree import ancestors, join, parent, tidy
+from ..side import Side
 
 
 def submodules_with_skills(side: Side) -> list[str]:

@@ -5,25 +5,26 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import SkillsError
-from ..tree import Node
-from . import last_read, refs
-from .cache import GO_ONLINE, Cache
+from ...errors import SkillsError
+from ...tree import Node
+from .. import refs
+from ..named_source import NamedSource
+from ..repository import Repository
+from ..snapshot import Snapshot
+from ..urls import Address
+from . import last_read
+from .cache import GO_ONLINE, CloneCache
 from .clone import Clone, CloneObjects
 from .last_read import LastRead
-from .named import NamedSource
-from .repository import Repository
-from .snapshot import Snapshot
-from .urls import Address
 
 Needed = Callable[[Snapshot], Iterable[Iterable[Node]]]  # the files to fetch, in rounds
 
 
 @dataclass
-class Remote:
+class RemoteReader:
     address: Address
     sources: Sequence[NamedSource]  # all with the same `token_env`
-    cache: Cache
+    cache: CloneCache
     needed: Needed
 
     def snapshots(self) -> list[Snapshot]:

@@ -62,12 +62,15 @@ def _rows(scan: Scan) -> list[_Row]:
         cells = tuple(_Cell(_word(verdict), colour(verdict)) for verdict in scan.leading(skill).values())
         area = _area(scan, skill) if len(scan.skills) > _MOST_ROWS else skill.path
         groups.setdefault((skill.kind, cells, area), []).append(skill)
-    return [
-        _Row(f"({count(len(skills), kind)})", cells, f"{area}/")
-        if len(skills) > 1
-        else _Row(one_line(f"{'/' if kind == 'command' else ''}{skills[0].name}", _NAME_WIDTH), cells, skills[0].place)
-        for (kind, cells, area), skills in groups.items()
-    ]
+    return [_row(skills, cells, area) for (_, cells, area), skills in groups.items()]
+
+
+def _row(skills: list[Skill], cells: tuple[_Cell, ...], area: str) -> _Row:
+    first = skills[0]
+    if len(skills) > 1:
+        return _Row(f"({count(len(skills), first.kind)})", cells, f"{area}/")
+    name = f"/{first.name}" if first.kind == "command" else first.name
+    return _Row(one_line(name, _NAME_WIDTH), cells, first.place)
 
 
 def _area(scan: Scan, skill: Skill) -> str:

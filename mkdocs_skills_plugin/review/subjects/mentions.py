@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..parsing.document import Document, Documents
-from ..skills.skill import Skill
-from ..text import MARKDOWN, decode
-from ..tree import Mode, Tree, ancestors, is_within, parent, tidy
-from .commands import approved_commands, first_words, named_files, told_to_run
-from .grants import grants_in, is_reach_as_a_whole
-from .side import Side
+from ...parsing.document import Document, Documents
+from ...skills.skill import Skill
+from ...text import MARKDOWN, decode
+from ...tree import Mode, Tree, ancestors, is_within, parent, tidy
+from ..grants import grants_in, is_reach_as_a_whole
+from ..named_files import approved_commands, first_words, named_files, told_to_run
+from ..side import Side
 from .subject import SubjectFile
 
 _REFERENCE = re.compile(r"(?<![\w`])@([\w./-]*\w)")  # as in `@docs/style.md`, which an agent replaces with the file

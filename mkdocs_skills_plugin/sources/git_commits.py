@@ -7,7 +7,7 @@ from typing import cast
 from ..errors import SkillsError
 from ..limits import Limits
 from ..tree import Folder, Mode, Node, Nodes, decode_path
-from .objects import Objects
+from .git_objects import Objects
 
 # Git refuses to check these out, but a crafted tree can hold them.
 _UNSAFE_NAME = re.compile(r"(^|\\)(\.{0,2}|\.git)(\\|$)", re.I)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..errors import SkillsError
 from ..tree import Mode, Node
-from .commits import Commits
 from .git import Git
+from .git_commits import Commits
 
 
 def staged_nodes(git: Git, commits: Commits) -> dict[str, Node]:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
-from ..gate import Result
+from ..gate import GateResult
 from ..text import one_line
-from .report_json import report_json
+from .ci_json import report_json
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
-def sarif(results: Sequence[Result]) -> str:
+def sarif(results: Sequence[GateResult]) -> str:
     helps = {result.code: result.help for result in results}
     driver = {
         "name": "mkdocs-skills",
@@ -29,7 +29,7 @@ def _rule(code: str, help: str) -> dict[str, object]:
     return {"id": code, "shortDescription": text, "fullDescription": text, "help": text}
 
 
-def _result(result: Result) -> dict[str, object]:
+def _result(result: GateResult) -> dict[str, object]:
     location = {
         "artifactLocation": {"uri": quote(result.path, errors="surrogateescape")},
         "region": {"startLine": result.line},

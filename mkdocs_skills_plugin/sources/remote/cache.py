@@ -15,9 +15,9 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from ..errors import SkillsError
-from ..limits import Limits
-from .git import GitError
+from ...errors import SkillsError
+from ...limits import Limits
+from ..git import GitError
 
 T = TypeVar("T")
 GO_ONLINE = "Build once without `offline`."
@@ -25,7 +25,7 @@ _UNUSED_DAYS = 90
 
 
 @dataclass(frozen=True)
-class Cache:
+class CloneCache:
     folder: Path
     limits: Limits
     offline: bool

@@ -4,10 +4,10 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from ..errors import SkillsError
-from . import hosts
-from .process import Config
-from .urls import Address
+from ...errors import SkillsError
+from .. import hosts
+from ..git_process import Config
+from ..urls import Address
 
 _HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$SKILLS_GIT_USER" "$SKILLS_GIT_PASSWORD"; }; f"""
 _REFUSED = re.compile(r"Authentication failed|could not read (Username|Password)|error: 40[13]|Permission denied \(")

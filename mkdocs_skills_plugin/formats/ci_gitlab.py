@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from ..gate import Result
+from ..gate import GateResult
 from ..rules import Severity
 from ..text import encodable, one_line
-from .report_json import report_json
+from .ci_json import report_json
 
 _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.NOTE: "info"}
 
 
-def gitlab(results: Sequence[Result]) -> str:
+def gitlab(results: Sequence[GateResult]) -> str:
     """The format cannot mark a result as accepted, so those are left out."""
     return report_json([_violation(result) for result in results if not result.accepted])
 
 
-def _violation(result: Result) -> dict[str, object]:
+def _violation(result: GateResult) -> dict[str, object]:
     return {
         "check_name": result.code,
         "description": one_line(f"{result.name}: {result.text}"),

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from ..limits import OverLimit
-from ..skills.bundle import bundled_paths
-from ..skills.lookalikes import Lookalike
-from ..skills.plugins import Plugin
-from ..skills.skill import Skill
-from ..text import series
-from ..tree import ancestors, basename, is_within, join
+from ...limits import OverLimit
+from ...skills.bundle import bundled_paths
+from ...skills.lookalikes import Lookalike
+from ...skills.plugins import Plugin
+from ...skills.skill import Skill
+from ...text import series
+from ...tree import ancestors, basename, is_within, join
+from ..side import Side
 from .mentions import Mention
-from .side import Side
-from .subject import Subject, SubjectFile, SubjectKind, Symlink
+from .subject import ReviewSubject, SubjectFile, SubjectKind, Symlink
 from .submodules import submodules_with_skills
 
 _FOR_PEOPLE = ("readme", "changelog", "contributing", "license")
@@ -25,20 +25,20 @@ class SubjectFinder:
         self._side, self._tree, self._mentions = side, side.tree, mentions
         self._taken: set[str] = set()
 
-    def skills(self) -> list[Subject]:
+    def skills(self) -> list[ReviewSubject]:
         lookalikes = {one.path: one for one in self._side.scan.mount.lookalikes}
         return [self._skill(skill, lookalikes[skill.path]) for skill in self._side.skills]
 
-    def all(self) -> list[Subject]:
+    def all(self) -> list[ReviewSubject]:
         """A file that an earlier kind has taken is not listed again by a later one."""
-        subjects: list[Subject] = []
+        subjects: list[ReviewSubject] = []
         for find in (self.skills, self._declarations, self._plugins, self._other_files):
             found = list(find())
             self._taken.update(file.path for subject in found for file in subject.files.values())
             subjects += found
         return subjects
 
-    def _skill(self, skill: Skill, lookalike: Lookalike) -> Subject:
+    def _skill(self, skill: Skill, lookalike: Lookalike) -> ReviewSubject:
         tree, folder, read = self._tree, skill.folder or "", {file.name for file in skill.files}
         paths = [join(folder, name) for name in read]
         if not skill.is_whole:
@@ -48,7 +48,7 @@ class SubjectFinder:
                 paths = list(tree.walk(folder))
         files = {_inside(path, folder): self._file(path) for path in paths}
         files = {name: file._replace(is_left_out=name not in read) for name, file in files.items()}
-        return Subject(
+        return ReviewSubject(
             kind=skill.kind,
             name=skill.name,
             path=skill.path,
@@ -58,7 +58,7 @@ class SubjectFinder:
             skill=skill,
         )
 
-    def _declarations(self) -> Iterator[Subject]:
+    def _declarations(self) -> Iterator[ReviewSubject]:
         side = self._side
         of_plugins = {path for plugin in side.plugins for path in plugin.component_files}
         yield from (self._single("settings", path) for path in side.settings if path not in of_plugins)
@@ -70,14 +70,14 @@ class SubjectFinder:
             if path not in self._taken:
                 yield self._single("submodule", path)
 
-    def _plugins(self) -> Iterator[Subject]:
+    def _plugins(self) -> Iterator[ReviewSubject]:
         by_folder: dict[str, list[Plugin]] = {}
         for plugin in self._side.plugins:
             if plugin.folder is not None:
                 by_folder.setdefault(plugin.folder, []).append(plugin)
         return (self._plugin(folder, plugins) for folder, plugins in by_folder.items())
 
-    def _plugin(self, folder: str, plugins: list[Plugin]) -> Subject:
+    def _plugin(self, folder: str, plugins: list[Plugin]) -> ReviewSubject:
         """The entries that share a folder are one subject."""
         tree, holding = self._tree, self._side.scan.mount.plugins.holding
         declaring = [manifest.path for plugin in plugins for manifest in plugin.manifests.values()]
@@ -89,7 +89,7 @@ class SubjectFinder:
                 is_free = name not in files and file.path not in self._taken
                 if is_free and any(one.folder == folder for one in holding(path)):
                     files[name] = file._replace(is_checked=self._is_used(path) or _is_for_agents(name, folder))
-        return Subject(
+        return ReviewSubject(
             kind="plugin",
             name=series(list(dict.fromkeys(plugin.name for plugin in plugins)), 3),
             path=folder or ".",
@@ -99,7 +99,7 @@ class SubjectFinder:
             plugins=tuple(plugins),
         )
 
-    def _other_files(self) -> Iterator[Subject]:
+    def _other_files(self) -> Iterator[ReviewSubject]:
         for path in sorted({*self._mentions, *self._side.concerns} - self._taken):
             if self._tree.file(path) or self._tree.is_link(path):
                 file = self._file(path)._replace(is_checked=self._is_used(path) or path in self._side.concerns)
@@ -108,8 +108,8 @@ class SubjectFinder:
     def _is_used(self, path: str) -> bool:
         return any(mention.is_checked for mention in self._mentions.get(path, ()))
 
-    def _single(self, kind: SubjectKind, path: str, name: str = "", plugins: Iterable[Plugin] = ()) -> Subject:
-        return Subject(
+    def _single(self, kind: SubjectKind, path: str, name: str = "", plugins: Iterable[Plugin] = ()) -> ReviewSubject:
+        return ReviewSubject(
             kind=kind,
             name=name or path,
             path=path,

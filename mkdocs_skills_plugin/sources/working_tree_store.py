@@ -1,4 +1,4 @@
-"""The store of a working tree."""
+"""Reads the bytes of a working tree's files."""
 
 import hashlib
 import os
@@ -10,16 +10,16 @@ from pathlib import Path
 
 from ..errors import SkillsError
 from ..tree import Mode, Node
-from .objects import KEPT_BYTES, Objects
-from .working_tree import Listing
+from .git_objects import KEPT_BYTES, Objects
+from .working_tree import WorkingTree
 
 _QUICKER_TO_ASK = 50_000  # a file of more bytes takes longer to hash than git takes to answer
 
 
-class Disk:
-    def __init__(self, top: Path, listing: Listing, objects: Objects | None, as_committed: bool) -> None:
+class WorkingTreeStore:
+    def __init__(self, top: Path, files: WorkingTree, objects: Objects | None, as_committed: bool) -> None:
         """What a sparse checkout leaves out comes from git, and with `as_committed`, so does every unchanged file."""
-        self._top, self._listing, self._objects, self._as_committed = top, listing, objects, as_committed
+        self._top, self._files, self._objects, self._as_committed = top, files, objects, as_committed
         self._sizes: dict[str, int] = {}
         self._blobs: dict[str, bytes] = {}
         self._digests: dict[str, str] = {}
@@ -51,25 +51,24 @@ class Disk:
 
     def digest(self, node: Node) -> str:
         if node.location not in self._digests:
-            self._digests[node.location] = (
-                node.id if self._holder(node) or self._is_its_blob(node) else self._hash(node)
-            )
+            is_as_in_git = self._holder(node) or self._is_its_blob(node)
+            self._digests[node.location] = node.id if is_as_in_git else self._hash(node)
         return self._digests[node.location]
 
     def _hash(self, node: Node) -> str:
         """As git would name it."""
-        data, is_sha256 = self.read(node), len(self._listing.head or "") == 64
+        data, is_sha256 = self.read(node), len(self._files.head or "") == 64
         return hashlib.new("sha256" if is_sha256 else "sha1", b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     def _holder(self, node: Node) -> Objects | None:
-        is_from_git = node.id and (self._as_committed or node.location in self._listing.absent)
+        is_from_git = node.id and (self._as_committed or node.location in self._files.absent)
         return self._objects if is_from_git else None
 
     def _is_its_blob(self, node: Node) -> bool:
         """Git calls a file unchanged even if it converted it. Converting line ends always changes the size."""
         if not self._objects or not node.id or self.size(node) < _QUICKER_TO_ASK:
             return False
-        is_doubtful = node.location in self._listing.unchecked or node.location in self._filtered
+        is_doubtful = node.location in self._files.unchecked or node.location in self._filtered
         return not is_doubtful and self._objects.size(node) == self.size(node)
 
     def _is_stored_with_lf(self, node: Node) -> bool:

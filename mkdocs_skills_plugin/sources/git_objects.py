@@ -5,13 +5,13 @@ import threading
 from contextlib import suppress
 
 from ..tree import Node
-from . import process
+from . import git_process
 from .git import Git, GitError
 
 KEPT_BYTES = 200_000  # a file up to this size is read once, though every agent asks for it
 _SIZE, _CONTENT = "--batch-check", "--batch"
 _MOST_IDLE = 16  # each holds two files open, and there can be hundreds of sources
-_idle: dict[tuple["Objects", str], process.Process] = {}  # the longest idle first
+_idle: dict[tuple["Objects", str], git_process.Process] = {}  # the longest idle first
 _idle_lock = threading.Lock()
 
 
@@ -46,42 +46,42 @@ class Objects:
     def close(self) -> None:
         for mode in (_SIZE, _CONTENT):
             if reader := self._take(mode):
-                process.stop(reader)
+                git_process.stop(reader)
 
     def _ask(self, mode: str, id_: str, what: str) -> tuple[int, bytes]:
         git = self.git
-        reader = self._take(mode) or process.start(
+        reader = self._take(mode) or git_process.start(
             ["cat-file", mode], git.folder, git.environment, stderr=subprocess.DEVNULL
         )
         with suppress(OSError, ValueError):
             answer = _answer(reader, id_, has_content=mode == _CONTENT)
             self._put_back(mode, reader)
             return answer
-        process.stop(reader)
+        git_process.stop(reader)
         raise GitError(
             f"git cannot read {what} in {git.folder}: the clone is partial or damaged."
             " Run `git fetch --refetch --no-filter`"
         )
 
-    def _take(self, mode: str) -> process.Process | None:
+    def _take(self, mode: str) -> git_process.Process | None:
         with _idle_lock:
             return _idle.pop((self, mode), None)
 
-    def _put_back(self, mode: str, reader: process.Process) -> None:
+    def _put_back(self, mode: str, reader: git_process.Process) -> None:
         with _idle_lock:
             _idle[self, mode] = reader
             if len(_idle) > _MOST_IDLE:
-                process.stop(_idle.pop(next(iter(_idle))))
+                git_process.stop(_idle.pop(next(iter(_idle))))
 
 
 def close_readers() -> None:
     """Those of every repository. One starts again if it is needed."""
     with _idle_lock:
         while _idle:
-            process.stop(_idle.popitem()[1])
+            git_process.stop(_idle.popitem()[1])
 
 
-def _answer(reader: process.Process, id_: str, has_content: bool) -> tuple[int, bytes]:
+def _answer(reader: git_process.Process, id_: str, has_content: bool) -> tuple[int, bytes]:
     """A ValueError if the object is missing or cut short."""
     assert reader.stdin and reader.stdout
     reader.stdin.write(f"{id_}\n".encode())

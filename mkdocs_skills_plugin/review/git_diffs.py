@@ -46,9 +46,8 @@ def _commit(texts: Mapping[int, str]) -> bytes:
     """In the language of `git fast-import`, which then prints its id."""
     blobs = {number: text.encode(errors="replace") for number, text in texts.items()}
     files = (b"M 100644 inline %d\ndata %d\n%b\n" % (number, len(data), data) for number, data in blobs.items())
-    return b"commit refs/heads/main\nmark :1\ncommitter <> 0 +0000\ndata 0\ndeleteall\n%b\nget-mark :1\n" % b"".join(
-        files
-    )
+    opening = b"commit refs/heads/main\nmark :1\ncommitter <> 0 +0000\ndata 0\ndeleteall\n"
+    return opening + b"".join(files) + b"\nget-mark :1\n"
 
 
 def _patches(commits: list[bytes]) -> str:

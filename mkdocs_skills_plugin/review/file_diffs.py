@@ -8,18 +8,19 @@ from typing import Literal
 
 from ..text import decode, is_binary, series
 from ..tree import Mode
-from .git_diff import Difference, git_diff
-from .pairing import Pair
-from .subject import Subject, SubjectFile
+from .git_diffs import Difference, git_diff
+from .subjects.pairing import Pair
+from .subjects.subject import ReviewSubject, SubjectFile
 
-Files = dict[str, SubjectFile]
+FilesByName = dict[str, SubjectFile]
+How = Literal["added", "removed", "modified", "renamed"]
 _LINE_ENDS = {"CRLF": rb"\r\n", "LF": rb"(?<!\r)\n", "CR": rb"\r(?!\n)"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileChange:
     name: str  # in its subject
-    change: Literal["added", "removed", "modified", "renamed"]
+    change: How
     path: str
     previous_name: str | None  # None if it is new
     diff: list[str]  # unified, without file headers
@@ -61,7 +62,7 @@ def file_changes(pairs: Sequence[Pair]) -> list[list[FileChange]]:
     return changes
 
 
-def _differing(old: Files, new: Files) -> tuple[Files, Files]:
+def _differing(old: FilesByName, new: FilesByName) -> tuple[FilesByName, FilesByName]:
     same = {name for name in old.keys() & new.keys() if _is_same(old[name], new[name])}
     return {name: old[name] for name in old if name not in same}, {name: new[name] for name in new if name not in same}
 
@@ -70,14 +71,13 @@ def _is_same(old: SubjectFile, new: SubjectFile) -> bool:
     return old.node.mode == new.node.mode and old.has_content_of(new)
 
 
-def _texts(files: Files) -> dict[str, str]:
+def _texts(files: FilesByName) -> dict[str, str]:
     """A file that gets no diff stands as its digest, so that an exact rename is still found."""
-    return {
-        name: file.node.id or hashlib.sha256(file.read()).hexdigest()
-        if _why_no_diff(name, file)
-        else decode(file.read())
-        for name, file in files.items()
-    }
+    return {name: _digest(file) if _why_no_diff(name, file) else decode(file.read()) for name, file in files.items()}
+
+
+def _digest(file: SubjectFile) -> str:
+    return file.node.id or hashlib.sha256(file.read()).hexdigest()
 
 
 def _why_no_diff(name: str, file: SubjectFile) -> str:
@@ -92,10 +92,10 @@ def _why_no_diff(name: str, file: SubjectFile) -> str:
     return "A binary file." if is_binary(name, data) else ""
 
 
-def _change(subject: Subject, difference: Difference, old: Files, new: Files) -> FileChange:
+def _change(subject: ReviewSubject, difference: Difference, old: FilesByName, new: FilesByName) -> FileChange:
     old_name, new_name, lines = difference
     versions = [(name, files[name]) for name, files in ((old_name, old), (new_name, new)) if name is not None]
-    (first_name, first), (name, file) = versions[0], versions[-1]
+    (_, first), (name, file) = versions[0], versions[-1]
     why = next(filter(None, (_why_no_diff(*version) for version in reversed(versions))), "")
     notes = [why] if why else []
     if len(versions) == 2:
@@ -104,13 +104,7 @@ def _change(subject: Subject, difference: Difference, old: Files, new: Files) ->
         notes.append("An empty file.")
     return FileChange(
         name=name,
-        change="added"
-        if old_name is None
-        else "removed"
-        if new_name is None
-        else "modified"
-        if first_name == name
-        else "renamed",
+        change=_how(old_name, new_name),
         path=file.path,
         previous_name=old_name,
         diff=[] if why else lines,
@@ -118,6 +112,14 @@ def _change(subject: Subject, difference: Difference, old: Files, new: Files) ->
         is_bundled=not subject.is_own_file(file.path),
         is_edited=len(versions) == 1 or not _is_same(first, file),
     )
+
+
+def _how(old_name: str | None, new_name: str | None) -> How:
+    if old_name is None:
+        return "added"
+    if new_name is None:
+        return "removed"
+    return "modified" if old_name == new_name else "renamed"
 
 
 def _invisible_changes(old: SubjectFile, new: SubjectFile, is_text: bool, has_diff: bool) -> Iterator[str]:

@@ -3,16 +3,15 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..catalog import Catalog
-from ..gate import Result
-from ..sources import Snapshot
+from ..gate import GateResult
 
 
-def for_checkout(results: Sequence[Result], catalog: Catalog, folder: Path) -> list[Result]:
+def for_checkout(results: Sequence[GateResult], catalog: Catalog, folder: Path) -> list[GateResult]:
     """In such a catalog, a result from anywhere but the files around `folder` gets its source's label before its path."""
-    trees = {scan.label: _tree(scan.snapshot) for scan in catalog.scans}
+    trees = {scan.label: scan.snapshot.top or scan.snapshot.commit for scan in catalog.scans}
     own = set(trees.values())
     if len(own) > 1:
         own = {tree for tree in own if isinstance(tree, Path) and folder.is_relative_to(tree)}
@@ -20,14 +19,6 @@ def for_checkout(results: Sequence[Result], catalog: Catalog, folder: Path) -> l
     return list({result.fingerprint: result for result in placed}.values())  # two refs can name one commit
 
 
-def _tree(snapshot: Snapshot) -> Path | str | None:
-    """The top folder of files on disk, or else the commit."""
-    if not snapshot.folder:
-        return snapshot.commit
-    depth = len(PurePosixPath(snapshot.root).parts)
-    return [snapshot.folder, *snapshot.folder.parents][depth]
-
-
-def _labelled(result: Result) -> Result:
+def _labelled(result: GateResult) -> GateResult:
     fingerprint = hashlib.sha256(f"{result.source!a} {result.fingerprint}".encode()).hexdigest()[:32]
     return replace(result, path=f"{result.source}/{result.path}", fingerprint=fingerprint)

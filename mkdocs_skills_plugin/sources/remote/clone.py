@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ..errors import SkillsError
-from ..tree import Node
-from .cache import GO_ONLINE, Cache
-from .git import Git, GitError, GitTimeout
+from ...errors import SkillsError
+from ...tree import Node
+from ..git import Git, GitError, GitTimeout
+from ..git_objects import Objects
+from ..urls import Address
+from .cache import GO_ONLINE, CloneCache
 from .login import Login
-from .objects import Objects
-from .urls import Address
 
 _PROTOCOLS = "file:git:http:https:ssh"  # not ext::, which runs a command
 _ALWAYS_FETCHED = ("refs/heads/", "refs/tags/")
@@ -21,7 +21,7 @@ _ALWAYS_FETCHED = ("refs/heads/", "refs/tags/")
 class Clone(Git):
     """Its own configuration names no remote, so git never fetches behind our back, a blob at a time."""
 
-    def __init__(self, path: Path, address: Address, token_env: str | None, cache: Cache) -> None:
+    def __init__(self, path: Path, address: Address, token_env: str | None, cache: CloneCache) -> None:
         super().__init__(path.parent, cache.stop, GIT_DIR=str(path))
         self.path, self._address, self._token_env, self._cache = path, address, token_env, cache
         self._login: Login | None = None  # offline, no token is needed

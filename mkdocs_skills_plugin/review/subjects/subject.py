@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ..parsing.document import Document, Documents
-from ..skills.plugins import Plugin
-from ..skills.skill import Skill
-from ..text import MARKDOWN
-from ..tree import Mode, Node, Tree
+from ...parsing.document import Document, Documents
+from ...skills.plugins import Plugin
+from ...skills.skill import Skill
+from ...text import MARKDOWN
+from ...tree import Mode, Node, Tree
 
 SubjectKind = Literal["skill", "command", "plugin", "marketplace", "settings", "file", "submodule"]
 INSTALLABLE = ("skill", "command", "plugin")  # the kinds that have a name of their own, wherever they lie
@@ -52,7 +52,7 @@ class Symlink(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Subject:
+class ReviewSubject:
     kind: SubjectKind
     name: str
     path: str  # of its file, or a plugin's folder

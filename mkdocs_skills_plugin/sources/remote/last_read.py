@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from ..config import Source
-from .refs import Ref
+from ...config import Source
+from ..refs import Ref
 
 
 class LastRead(msgspec.Struct, frozen=True):
