@@ -8,7 +8,7 @@ from ..edits import Rewrite
 from ..limits import Limits, OverLimit
 from ..rules import Finding, Rule
 from .keys import is_known
-from .lost_keys import NO_COLON
+from .lost_keys import key_without_colon
 from .yaml_nodes import YamlError, parse
 
 # Forgiving, so that the page shows what the author meant.
@@ -85,7 +85,7 @@ def _end_of_keys(lines: list[str], start: int) -> int:
     """The index after the last line that plainly belongs to a key."""
     end, is_apart, takes_paragraphs = start, False, False
     for index, line in enumerate(lines[start:], start):
-        key = _KEY.match(line) or NO_COLON.match(line)
+        key = _KEY.match(line) or key_without_colon(line)
         if _DASHES.fullmatch(line):
             break
         if not line.strip() or line.startswith("#"):
@@ -111,7 +111,7 @@ def _is_body(lines: list[str]) -> bool:
 
 
 def _is_setting(line: str) -> bool:
-    key = _KEY.match(line) or NO_COLON.match(line)
+    key = _KEY.match(line) or key_without_colon(line)
     return key is not None and key[1].islower() and is_known(key[1])
 
 

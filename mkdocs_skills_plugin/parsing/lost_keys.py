@@ -7,7 +7,8 @@ from ..edits import Rewrite
 from ..rules import Finding, Rule
 from .keys import KEYS, PROSE_KEYS, is_known
 
-NO_COLON = re.compile(rf"^(?P<key>{'|'.join(KEYS)})(?:[ \t]*+[=;][ \t]*+| - |[ \t]++(?!:)|$)(?P<value>.*)", re.M)
+_NO_COLON = re.compile(rf"^(?P<key>{'|'.join(KEYS)})(?:[ \t]*+[=;][ \t]*+| - |[ \t]++(?!:)|$)(?P<value>.*)", re.M)
+_SENTENCE = re.compile(r"\w++,? [a-z]|.*[.!?]$")
 _KEY_AT_MARGIN = re.compile(r"^([\w-]++)[ \t]*+:", re.M)
 _LEFT_METADATA = re.compile(r"^metadata:[ \t]*+\n(?P<lines>(?:[\w-]++: .++\n)++)(?P<indent> ++)[\w-]++:", re.M)
 
@@ -22,13 +23,21 @@ def restore_keys(block: str, first_line: int) -> tuple[str, list[Finding]]:
     return "\n".join(lines), findings
 
 
+def key_without_colon(line: str) -> re.Match[str] | None:
+    """None for a sentence that happens to start with a word such as `context`."""
+    found = _NO_COLON.match(line)
+    if found and found["key"].isalpha() and found["key"] not in PROSE_KEYS and _SENTENCE.match(found["value"]):
+        return None
+    return found
+
+
 def _without_colon(block: str) -> Iterator[tuple[int, str, str, str]]:
-    if not NO_COLON.search(block):
+    if not _NO_COLON.search(block):
         return
     present = set(_KEY_AT_MARGIN.findall(block))
     key_above, line_above = "", ""
     for index, line in enumerate(block.split("\n")):
-        found = NO_COLON.match(line)
+        found = key_without_colon(line)
         if found and found["key"] not in present and _is_key(found, key_above, line_above):
             key_above = found["key"]
             present.add(key_above)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..limits import Limits
 from .keys import LIST_KEYS, PROSE_KEYS, TEXT_KEYS, is_known
-from .lost_keys import NO_COLON
+from .lost_keys import key_without_colon
 from .quoting import last_comment, literal, quoted
 from .yaml_nodes import YamlError, parse
 
@@ -17,6 +17,7 @@ _HEAD = r"\s*+(?:- |[^:]++:\s)\s*+"
 _FINAL_COMMA = re.compile(rf"({_HEAD}(?:{_STRING}|\[.*\]|\{{.*\}}))\s*+[,;](\s++#.*|\s*+)")
 _SEVERAL_STRINGS = re.compile(rf"{_STRING}(?:,?\s++{_STRING}|,{_STRING})++,?")
 _STRAY_PUNCTUATION = re.compile(rf"""{_HEAD}{_STRING}(?:\s*+[^\w\s"'#]|\s*+{_STRING})++(?:\s++#.*|\s*+)""")
+_MORE_AFTER_STRING = re.compile(rf"{_HEAD}{_STRING}[,\s]++[^#]")
 _LONGEST_QUOTE = 2000  # characters of a line that a fix writes out
 
 
@@ -73,7 +74,9 @@ def remedy(lines: list[str], error: YamlError, limits: Limits) -> Remedy:
 
 
 def quoting(lines: list[str], has_comment: bool = False) -> Remedy:
-    if _STRAY_PUNCTUATION.fullmatch(" ".join(lines)):
+    written = " ".join(lines)
+    is_text = written.partition(":")[0] in TEXT_KEYS
+    if _STRAY_PUNCTUATION.fullmatch(written) or (not is_text and _MORE_AFTER_STRING.match(written)):
         return Remedy("Put the whole value between one pair of quotes, with nothing after the closing one.")
     mended = quoted(lines, has_comment)
     line = " ".join(map(str.strip, mended))
@@ -119,7 +122,7 @@ def _remedies(key: str, lines: list[str], error: YamlError) -> Iterator[Remedy]:
 
 
 def _for_loose_lines(lines: list[str]) -> str:
-    if found := NO_COLON.search("\n".join(lines)):
+    if found := next(filter(None, map(key_without_colon, lines)), None):
         return f"Put a colon after `{found['key']}` if it is a key. If the line goes on with the value, indent it."
     return "Indent a line that goes on with the value above. If the body starts there, put `---` before it."
 

@@ -86,7 +86,14 @@ def test_a_slip_in_a_value(repo, written, mended):
 
 
 @pytest.mark.parametrize(
-    "body", ["", "Body.\n", "\n# Steps\n\nOne: do it.\n\n---\n\nTwo.\n", "# One\nTwo.\n\n---\nThree."]
+    "body",
+    [
+        "",
+        "Body.\n",
+        "\narguments are below.\n",
+        "\n# Steps\n\nOne: do it.\n\n---\n\nTwo.\n",
+        "# One\nTwo.\n\n---\nThree.",
+    ],
 )
 @pytest.mark.parametrize(
     ("opening", "closing"), [("---\n", ""), ("", "---\n"), ("\n\n---\n", "---\n"), ("---\n", "--\n"), ("", "")]
@@ -115,6 +122,8 @@ def test_a_slip_in_a_fence(repo, opening, closing, body):
         "description: Tea.\n\n# Ours\nteam payments",
         'description: "Tea", "coffee"',
         'description: "Tea".',
+        "description: Tea.\ncontext matters here.",
+        'description: Tea\nallowed-tools: "Read", Grep',
         "description: Tea\nmetadata:\n  a: b\nc: d\n  e: f",
         "description: Tea\nmetadata:\n  a: b\n c: d",
     ],
