@@ -13,6 +13,7 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from ..config import Settings, convert
+from ..site.environment import keep_compiled
 from . import nav as navigation
 from . import pages
 from .build import Build
@@ -125,6 +126,8 @@ class SkillsPlugin(BasePlugin[LegacyConfig]):
     @last
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         self._build.env, self._build.files = env, files
+        if self._session.compiled:
+            keep_compiled(env, self._session.compiled)
         if self._session.on_request:
             leave_out(self._build.downloads)
 

@@ -6,6 +6,7 @@ import signal
 import sys
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.livereload import LiveReloadServer
@@ -27,6 +28,7 @@ class Session:
         self.is_building = False
         self.on_request: OnRequest | None = None
         self._watcher: Watcher | None = None
+        self.compiled: str | None = None  # under `serve`, a folder for the theme's templates
         self._fetched: object = None
         self._parsed: dict[Limits, Documents] = {}
         self._until_next_build = ExitStack()
@@ -39,6 +41,7 @@ class Session:
                 signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that no git is left running
                 self._until_shutdown.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
         self._watcher = self._until_shutdown.enter_context(closing(Watcher())) if is_serving else None
+        self.compiled = self._until_shutdown.enter_context(TemporaryDirectory()) if is_serving else None
 
     def attach(self, server: LiveReloadServer) -> None:
         """MkDocs has built the site once, and starts to serve it."""

@@ -7,7 +7,6 @@ from ..limits import Limits, OverLimit
 from ..rules import Finding, Rule
 from ..text import decode
 from ..tree import Tree
-from .fences import FENCE as FENCE
 from .fields import Field
 from .header import over_limit, read_header
 from .markdown import Outline, commands, invisible, outline

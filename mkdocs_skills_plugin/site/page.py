@@ -14,7 +14,7 @@ class Body(NamedTuple):
     headings: Sequence[Heading] = ()
 
 
-class Renderer(Protocol):
+class BodyMaker(Protocol):
     def key(self, *parts: object) -> bytes: ...
     def body(self, page: "Page") -> Body: ...
 
@@ -27,7 +27,7 @@ class Page:
     title: str  # plain text
     template: str
     make_data: Callable[[], object]
-    renderer: Renderer
+    renderer: BodyMaker
     text: Text | None = None  # the skill's file that it shows
     summary: str | None = None  # plain text for the site's search; none keeps the page out of it
     is_in_nav: bool = False

@@ -4,7 +4,8 @@ import re
 from functools import cached_property, partial
 
 from ...catalog import Scan
-from ...parsing.document import FENCE, Document
+from ...parsing.document import Document
+from ...parsing.fences import FENCE
 from ...rendering.parts import Job
 from ...skills.bundle import BundledFile, link_target
 from ...skills.lookalikes import SKILL_FILE
