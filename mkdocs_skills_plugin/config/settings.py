@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -102,15 +101,6 @@ class Settings(Options, frozen=True):
         """With every source, and so every mount, at one ref."""
         sources = tuple(replace(source, refs=(ref,)) for source in self.sources or (Source("."),))
         return replace(self, sources=sources, setups={name: setup.at_any_ref() for name, setup in self.setups.items()})
-
-    def with_only(self, sources: Collection[str]) -> "Settings":
-        """With the setups that mount no other source, at whichever ref those are read."""
-        setups = {
-            name: setup.at_any_ref()
-            for name, setup in self.setups.items()
-            if all(mount.source in sources for mount in setup.full_mounts())
-        }
-        return replace(self, setups=setups)
 
     def cache(self, home: Path) -> Path:
         """By default outside the repository, where a pull request cannot plant anything."""
