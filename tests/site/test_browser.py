@@ -63,6 +63,7 @@ def test_facets_have_counts_and_qualify_each_other(visit):
     assert names(page) == ["wholesale-invoice"]
     assert page.url.endswith("?source=bakery&agent=claude-code&status=capped")
     page.get_by_role("button", name="Clear filters").click()
+    page.get_by_role("button", name="More filters").click()
     page.locator("select[name=owner]").select_option(label="@example/storefront (1)")
     assert names(page) == ["product-copy"]
 

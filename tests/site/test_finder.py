@@ -184,8 +184,8 @@ def test_compare_filters_by_words_and_keeps_them_in_its_link(visit):
 def test_the_rarer_filters_are_folded_unless_they_are_in_use(visit):
     page = visit("skills/?kind=command")
     expect(page.locator("select[name=kind]")).to_be_visible()
-    expect(page.locator("select[name=ref]")).to_be_hidden()
+    expect(page.locator("select[name=state]")).to_be_hidden()
 
     page.get_by_role("button", name="More filters").click()
 
-    expect(page.locator("select[name=ref]")).to_be_focused()
+    expect(page.locator("select[name=state]")).to_be_focused()

@@ -4,7 +4,7 @@
   const NEAREST = 5;
   const MOST_UNFOLDED = 5;
   const FACETS = ["show", "category", "state", "source", "ref", "agent", "status", "kind", "owner", "plugin", "tag"];
-  const FOLDED = ["ref", "status", "kind", "owner", "plugin", "tag"];
+  const FOLDED = ["state", "kind", "owner", "plugin", "tag"];
   const UNCHOSEN = { show: "Everything", agent: "Read by any agent" };
   const KEYS = ["find", ...FACETS, "sort", "rows"];
 
