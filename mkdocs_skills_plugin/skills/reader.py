@@ -11,7 +11,7 @@ from .bundle import BundledFile, folder_of, read_bundle
 from .curation import own_curation
 from .layout import Layout
 from .lock_file import origins
-from .lookalikes import Lookalike
+from .lookalikes import SKILL_FILE, Lookalike
 from .owners import Owners
 from .skill import Skill
 
@@ -55,7 +55,7 @@ class SkillReader:
 
     def _digest(self, document: Document, files: tuple[BundledFile, ...], unread: str) -> str:
         """What could not be read, at or under `unread`, counts by git's id for it. Failing that, by where it is."""
-        parts: list[object] = [document.digest]
+        parts: list[object] = [(SKILL_FILE, document.digest, False)]
         parts += ((file.name, self._tree.digest(file.path), file.is_executable) for file in files)
         if unread:
             paths = self._tree.walk(unread) if self._tree.is_folder(unread) else [unread]

@@ -25,16 +25,19 @@
   }
 
   // The same rule as `Row.passes`, which makes the counts in the page.
-  function passes(row, { agent, ...filters }) {
+  function passes({ agent, ...filters }) {
+    const wanted = Object.entries(filters).filter(([, value]) => value);
     const isAlone = agent && !filters.status && !filters.show;
-    if (agent && (!(agent in agents) || (isAlone && values(row, "status", agent)[0] === "ignored"))) return false;
-    return Object.entries(filters).every(([facet, value]) => !value || values(row, facet, agent).includes(value));
+    if (agent && !(agent in agents)) return () => false;
+    return (row) =>
+      !(isAlone && values(row, "status", agent)[0] === "ignored") &&
+      wanted.every(([facet, value]) => values(row, facet, agent).includes(value));
   }
 
   // One row a skill: the first of its versions and copies that passes.
   function matching(candidates, filters) {
     const seen = new Set();
-    const passing = candidates.filter((row) => passes(row, filters));
+    const passing = candidates.filter(passes(filters));
     const first = new Map(passing.toSorted((one, other) => other.order - one.order).map((row) => [row.number, row]));
     return passing.filter((row) => !seen.has(row.number) && seen.add(row.number)).map((row) => first.get(row.number));
   }
@@ -42,14 +45,15 @@
   // How many rows each value of a facet would show.
   function counts(candidates, filters, facet) {
     if (facet === "agent") {
-      const passing = (agent) => candidates.filter((row) => passes(row, { ...filters, agent }));
+      const passing = (agent) => candidates.filter(passes({ ...filters, agent }));
       return new Map(Object.keys(agents).map((agent) => [agent, new Set(passing(agent).map((row) => row.number))]));
     }
     const found = new Map();
+    const tests = new Map();
     for (const row of candidates) {
       for (const value of values(row, facet, filters.agent)) {
-        if (!passes(row, { ...filters, [facet]: value })) continue;
-        found.set(value, (found.get(value) ?? new Set()).add(row.number));
+        if (!tests.has(value)) tests.set(value, passes({ ...filters, [facet]: value }));
+        if (tests.get(value)(row)) (found.get(value) ?? found.set(value, new Set()).get(value)).add(row.number);
       }
     }
     return found;

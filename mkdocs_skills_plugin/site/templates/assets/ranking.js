@@ -1,44 +1,32 @@
-// Ranks rows for a task in plain words, with lunr. Any word may match; a word that no row has is taken for a slip.
+// Ranks rows for a task in plain words. Any word may match; a word that no row has is taken for a slip.
 window.skillsRanking = (rows, rareWords) => {
   const BOOSTS = { name: 3, labels: 1.5, text: 1, topics: 0.4 };
   const WEIGHTS = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
   const IN_THE_TEXT = 0.6; // against a word of the description
-  const AT_A_TIME = 250; // rows indexed between two chances for the browser to answer the reader
 
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
   const words = (text) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
   const stems = new Map();
 
   function stem(word) {
-    if (!stems.has(word)) {
-      const token = lunr.stopWordFilter(new lunr.Token(word));
-      stems.set(word, token && lunr.stemmer(token).toString());
-    }
-    return stems.get(word);
+    const known = stems.get(word);
+    if (known !== undefined) return known;
+    const token = lunr.stopWordFilter(new lunr.Token(word));
+    return stems.set(word, token ? lunr.stemmer(token).toString() : null).get(word);
   }
 
-  const builder = new lunr.Builder();
-  builder.tokenizer = (text) => words(text).map(stem).filter(Boolean).map((term) => new lunr.Token(term));
-  for (const [field, boost] of Object.entries(BOOSTS)) builder.field(field, { boost });
   const names = rows.map((row) => words(row.name).join("-"));
-  let added = 0;
   let index;
 
-  function add(count) {
-    for (const { name, text, topics, facets } of rows.slice(added, added + count)) {
-      const labels = ["tag", "category", "plugin", "source"].flatMap((facet) => facets[facet] ?? []).join(" ");
-      builder.add({ id: added++, name, text, topics, labels });
-    }
-    if (added === rows.length) index ??= builder.build();
+  function fields({ name, text, topics, facets }) {
+    const labels = ["tag", "category", "plugin", "source"].flatMap((facet) => facets[facet] ?? []).join(" ");
+    const written = { name, labels, text, topics };
+    return Object.keys(BOOSTS).map((field) => words(written[field]).map(stem).filter(Boolean));
   }
 
-  (function inTheBackground() {
-    if (!index) setTimeout(() => (add(AT_A_TIME), inTheBackground()));
-  })();
-
-  function scores(term, options) {
-    const found = index.query((query) => query.term(term, { usePipeline: false, ...options }));
-    return found.map(({ ref, score }) => [Number(ref), score]);
+  function scores(term, editDistance) {
+    index ??= window.skillsTerms(rows.map(fields), Object.values(BOOSTS));
+    return index(editDistance ? { term, editDistance } : { term });
   }
 
   // The rows whose text has a word that few others have.
@@ -52,8 +40,8 @@ window.skillsRanking = (rows, rareWords) => {
   // The rows that hold a word; else those with a word that it starts, nearly is, or lies in.
   function matches(word, isLast) {
     const term = stem(word) ?? word;
-    const exact = scores(term, {});
-    const started = isLast || !exact.length ? scores(word, { wildcard: lunr.Query.wildcard.TRAILING }) : [];
+    const exact = scores(term);
+    const started = isLast || !exact.length ? scores(`${word}*`) : [];
     const described = [...started.map(([row, score]) => [row, score * (exact.length ? 0.3 : 0.8)]), ...exact];
     const mentioned = inTheText(term);
     if (described.length || mentioned.length > 1) return [...mentioned, ...described];
@@ -61,13 +49,12 @@ window.skillsRanking = (rows, rareWords) => {
   }
 
   function nearly(word, term) {
-    const { LEADING, TRAILING } = lunr.Query.wildcard;
     const slips = term.length < 4 ? [] : term.length < 8 ? [1] : [1, 2];
     for (const editDistance of slips) {
-      const near = [...scores(term, { editDistance }), ...scores(word, { editDistance })];
+      const near = [...scores(term, editDistance), ...scores(word, editDistance)];
       if (near.length) return near;
     }
-    return /[a-z]/.test(word) && word.length < 4 ? [] : scores(word, { wildcard: LEADING | TRAILING });
+    return /[a-z]/.test(word) && word.length < 4 ? [] : scores(`*${word}*`);
   }
 
   function weight({ facets }) {
@@ -76,7 +63,6 @@ window.skillsRanking = (rows, rareWords) => {
 
   // The best first. A row that has more of the words beats one that has a single word often.
   function rank(text) {
-    add(rows.length);
     const typed = words(text);
     const telling = [...new Set(typed.some(stem) ? typed.filter(stem) : typed)];
     const totals = new Map();
