@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice, product
 
-from ..tree import Tree
+from ..tree import Tree, matches_globs
 
 _MOST_ALTERNATIVES = 64
 
@@ -33,7 +32,8 @@ class FileIndex:
         parts = [part for part in trimmed.split("/") if part not in ("", ".")]
         parts = parts if "/" in trimmed else ["**", *parts]
         literal = max(re.split(r"\[.*\]|[*?/]", "/".join(parts)), key=len)
-        return any(_matches(parts, path) for path in self._lowered if literal in path)
+        globs = [*parts, "**"]  # a pattern that matches a folder matches all that is in it
+        return any(matches_globs(path.split("/"), globs) for path in self._lowered if literal in path)
 
     def _variants(self, pattern: str) -> Iterator[str]:
         yield pattern.replace("\\", "/")
@@ -64,17 +64,3 @@ def _alternatives(pattern: str) -> Iterator[str]:
     """`*.{a,b}` is `*.a` and `*.b`."""
     pieces = [piece.split(",") for piece in re.split(r"\{([^{}]*)\}", pattern)]
     return map("".join, islice(product(*pieces), _MOST_ALTERNATIVES))
-
-
-def _matches(parts: list[str], path: str) -> bool:
-    """A pattern that matches a folder matches all that is in it."""
-    names = path.split("/")
-    reached = {0}  # how many of the names the parts so far can have used
-    for part in parts:
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {used + 1 for used in reached if used < len(names) and fnmatchcase(names[used], part)}
-        if not reached:
-            return False
-    return True

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from ..tree import matches_globs
 
 _ANY_FOLDERS = "**"
 _PIECE = 4  # characters
@@ -18,14 +19,7 @@ class OwnerRule(NamedTuple):
     excludes: bool = False
 
     def matches(self, names: list[str]) -> bool:
-        """Follows every way through the path at once, so that no pattern can make it backtrack."""
-        reached = {0}
-        for glob in self.globs:
-            if glob == _ANY_FOLDERS:
-                reached = set(range(min(reached), len(names) + 1))
-            elif not (reached := {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], glob)}):
-                return False
-        return len(names) in reached
+        return matches_globs(names, self.globs)
 
 
 class OwnerRules:

@@ -2,7 +2,7 @@
 
 from .folder import Folder
 from .node import Mode, Node, Store
-from .paths import ancestors, basename, decode_path, is_within, join, parent, tidy
+from .paths import ancestors, basename, decode_path, is_within, join, matches_globs, parent, tidy
 from .tree import Tree
 from .views import Nodes
 
@@ -18,6 +18,7 @@ __all__ = [
     "decode_path",
     "is_within",
     "join",
+    "matches_globs",
     "parent",
     "tidy",
 ]

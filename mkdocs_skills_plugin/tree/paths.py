@@ -2,7 +2,8 @@
 
 import posixpath
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 
 def join(folder: str, name: str) -> str:
@@ -38,3 +39,14 @@ def is_within(path: str, folder: str) -> bool:
 def decode_path(data: bytes) -> str:
     """As `os.fsdecode`, except that on Windows too it takes any bytes."""
     return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def matches_globs(names: Sequence[str], globs: Iterable[str]) -> bool:
+    """One glob for each name of a path, or `**` for any number. Every way is followed at once, so nothing backtracks."""
+    reached = {0}  # how many of the names the globs so far can have used
+    for glob in globs:
+        if glob == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        elif not (reached := {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], glob)}):
+            return False
+    return len(names) in reached
