@@ -10,10 +10,14 @@ from ..skills.skill import Skill, precedence
 from .model import Catalog, Located, Scan
 
 
+def applies(override: Override, source: str, skill: Skill) -> bool:
+    return any(_matches(source, skill, pattern) for pattern in override.patterns)
+
+
 def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
     curation = skill.curation
     for override in overrides:
-        if any(_matches(source, skill, pattern) for pattern in _patterns(override)):
+        if applies(override, source, skill):
             curation = curation.overridden(override)
     return skill if curation is skill.curation else replace(skill, curation=curation)
 
@@ -21,7 +25,7 @@ def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
 def unmatched(overrides: Sequence[Override], skills: Sequence[tuple[str, Skill]]) -> Iterator[str]:
     """A sentence for each pattern and each successor that names no skill. Each skill comes with its source."""
     for override in overrides:
-        named = [("match", pattern) for pattern in _patterns(override)]
+        named = [("match", pattern) for pattern in override.patterns]
         for key, pattern in named + ([("replaced_by", override.replaced_by)] if override.replaced_by else []):
             if not any(_matches(source, skill, pattern) for source, skill in skills):
                 near = suggest(pattern, (f"{source}/{skill.name}" for source, skill in skills))
@@ -44,10 +48,6 @@ def successor(catalog: Catalog, scan: Scan, skill: Skill) -> Located | None:
     others = (one for one in catalog.current() if one.key != own.key and one.skill.is_offered)
     found = [one for one in others if _matches(one.source, one.skill, name)]
     return min(found, key=lambda one: (one.source != own.source, precedence(one.skill)), default=None)
-
-
-def _patterns(override: Override) -> tuple[str, ...]:
-    return (override.match,) if isinstance(override.match, str) else override.match
 
 
 def _matches(source: str, skill: Skill, pattern: str) -> bool:

@@ -75,6 +75,10 @@ class Override(Options, frozen=True):
     original: bool | None = None
     accept: dict[Text, Text] = {}  # a finding code or gate word, and the reason
 
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return (self.match,) if isinstance(self.match, str) else self.match
+
 
 class Settings(Options, frozen=True):
     enabled: bool = True  # MkDocs itself acts on this

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from ..catalog.overrides import curated
+from ..catalog.overrides import applies
 from ..config import Override, Settings
 from ..skills.skill import Skill
 from .side import Side
@@ -26,8 +26,7 @@ def _accepts(settings: Settings) -> Iterator[tuple[object, str]]:
 
 def _one_pattern_each(settings: Settings) -> Iterator[Override]:
     for override in settings.overrides:
-        patterns = (override.match,) if isinstance(override.match, str) else override.match
-        yield from (structs.replace(override, match=pattern) for pattern in patterns)
+        yield from (structs.replace(override, match=pattern) for pattern in override.patterns)
 
 
 def with_own_accepts(skill: Skill, before: Skill | None, base: Side, overrides: Sequence[Override]) -> Skill:
@@ -36,20 +35,16 @@ def with_own_accepts(skill: Skill, before: Skill | None, base: Side, overrides: 
         return skill
     source, accept = base.scan.snapshot.source, {}
     for override in overrides:
-        if not _matches(override, source, skill):
+        if not applies(override, source, skill):
             continue
-        if _matches(override, source, before) if before else not _matches_a_namesake(override, skill, base):
+        if applies(override, source, before) if before else not _matches_a_namesake(override, skill, base):
             accept.update(override.accept)
     return replace(skill, curation=replace(skill.curation, accept=accept))
 
 
 def _matches_a_namesake(override: Override, skill: Skill, base: Side) -> bool:
     return any(
-        {other.name, other.stem} & {skill.name, skill.stem} and _matches(override, scan.snapshot.source, other)
+        {other.name, other.stem} & {skill.name, skill.stem} and applies(override, scan.snapshot.source, other)
         for scan in base.catalog.scans
         for other in (scan.skills | scan.excluded).values()
     )
-
-
-def _matches(override: Override, source: str, skill: Skill) -> bool:
-    return curated(source, skill, [override]) is not skill
