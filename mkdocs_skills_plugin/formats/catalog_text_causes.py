@@ -12,7 +12,6 @@ from ..catalog import Scan
 from ..rules import Finding, Severity
 from ..skills.skill import Skill
 from ..text import count, one_line, series
-from ..tree import join
 
 _ALL_UP_TO = 30  # sentences; past this, a cause shows only its first few
 _MOST_PLACES = 3
@@ -62,7 +61,7 @@ def causes(scan: Scan) -> Iterator[str]:
 
 
 def finding_place(skill: Skill, finding: Finding) -> str:
-    return f"{join(skill.folder or '', finding.file) if finding.file else skill.path}:{finding.line}"
+    return f"{skill.path_of(finding)}:{finding.line}"
 
 
 def _of_verdicts(scan: Scan) -> Iterator[tuple[str, Severity, str, _Said]]:

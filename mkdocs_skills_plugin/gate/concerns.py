@@ -108,8 +108,7 @@ def skill_finding(skill: Skill, finding: Finding) -> Concern:
         key = fields[finding.line]
     else:
         key = f"{finding.file} {_without_counts(finding.message)}"
-    path = join(skill.folder or "", finding.file) if finding.file else skill.path
-    return _from_finding(finding, path, key, skill.accepted(*finding.words))
+    return _from_finding(finding, skill.path_of(finding), key, skill.accepted(*finding.words))
 
 
 def _from_finding(finding: Finding, path: str, key: str, accepted: str | None) -> Concern:

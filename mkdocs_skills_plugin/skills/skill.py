@@ -100,6 +100,10 @@ class Skill:
         """All its Markdown, by name. Its own file has the empty name."""
         return {"": self.document, **self.references}
 
+    def path_of(self, finding: Finding) -> str:
+        """Of the file that one of its findings is in."""
+        return join(self.folder or "", finding.file) if finding.file else self.path
+
     def link_folders(self, file: str = "") -> tuple[str, ...]:
         """Where a relative link in one of its files may start: beside that file, or at the skill's top."""
         if file:
