@@ -12,7 +12,7 @@ from ..formats.ci_github import annotations
 from ..formats.ci_gitlab import gitlab
 from ..formats.ci_paths import for_checkout
 from ..formats.ci_sarif import sarif
-from ..gate import REVIEW_WORDS, breaches, catalog_results, gate_words
+from ..gate import REVIEW_WORDS, breaches, breaches_in, catalog_results, gate_words
 from .arguments import agents_option, gate_option, options_option, ref_option, repo_argument, split_words
 from .inputs import Inputs
 from .output import exit_by_gate, say, show
@@ -48,9 +48,12 @@ def scan(
     catalog = inputs.catalog(options)
     if form in _CATALOG_FORMATS:
         show(_CATALOG_FORMATS[form](catalog))
+        fired = breaches(catalog, words)
     else:
-        show(_CI_FORMATS[form](for_checkout(catalog_results(catalog, words), catalog, Path.cwd().resolve())))
+        results = catalog_results(catalog, words)
+        fired = breaches_in(results)
+        show(_CI_FORMATS[form](for_checkout(results, catalog, Path.cwd().resolve())))
         for scanned in catalog.scans:  # these belong to no file, but a partial report must not pass for a whole one
             for notice in scanned.notices:
                 say(f"{scanned.label}: {notice}")
-    exit_by_gate(breaches(catalog, words))
+    exit_by_gate(fired)
