@@ -171,3 +171,15 @@ def test_start_here_is_short_and_leads_with_the_recommended(site):
     assert "The skills of same (only Claude Code), old (only" in start
     assert "Ask #platform (central)" in start
     assert len(start.split()) < 350
+
+
+def test_a_page_says_what_else_installing_brings_and_that_the_first_ref_lacks_it(tmp_path):
+    commit(tmp_path / "kits", skills("outer", "outer/inner", "kept", root="skills"), tag="v1")
+    commit(tmp_path / "kits", {"skills/outer/SKILL.md": None}, tag="v2")
+
+    site = build(tmp_path, {"sources": [{"repo": "kits", "refs": ["v2", "v1"]}]})
+
+    outer, kept = (text(site, f"skills/kits/v1/{name}/") for name in ("outer", "kept"))
+    for words in ("It brings inner/SKILL.md too", "not at v2"):
+        assert words in outer
+        assert words not in kept
