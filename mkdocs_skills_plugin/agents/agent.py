@@ -21,9 +21,8 @@ from .workspace import InstalledPlugin, InstalledSkill, Workspace
 class SettingsFile(NamedTuple):
     path: str  # from a working folder; a `*` in its last name also stands for folders
     modelled: tuple[str, ...] = ()  # the dotted keys that change the listing
-    reach: tuple[
-        str, ...
-    ] = ()  # the dotted keys that run something, approve something or bring in more; `*`: the whole file
+    # The dotted keys that run something, approve something or bring in more. `*` is the whole file.
+    reach: tuple[str, ...] = ()
     syntax: Syntax = Syntax.JSON
     plugin_switch: tuple[str, ...] = ()  # the keys to the value that turns a plugin on or off; `*` stands for its id
 

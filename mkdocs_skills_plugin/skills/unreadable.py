@@ -20,8 +20,6 @@ _VENDORED = re.compile(r"(?!.*(skill|plugin))^(.*/)?(third[-_]?party|vendor|exte
 class Unreadable(NamedTuple):
     path: str
     kind: Kind
-    is_agents: bool  # it stands where an agent looks: for its own folder, its skills folder or one skill
-    commit: str = ""  # the submodule's
 
     @property
     def notice(self) -> str:
@@ -35,11 +33,12 @@ def find_unreadable(tree: Tree, layout: Layout) -> Iterator[Unreadable]:
             continue
         node = tree.nodes[path]
         parts = layout.split(path + "/")
+        # Where an agent looks: for its own folder, its skills folder or one skill.
         is_agents = basename(path) in layout.homes or (parts is not None and parts.inside.count("/") < 2)
         if node.mode == Mode.SUBMODULE and not _VENDORED.search(path):
-            yield Unreadable(path, "submodule", is_agents, node.id)
+            yield Unreadable(path, "submodule")
         elif node.mode == Mode.LINK and is_agents:
             if (real := tree.resolve(path)) is None:
-                yield Unreadable(path, "dangling-link", is_agents)
+                yield Unreadable(path, "dangling-link")
             elif real in tree.nodes and not tree.file(real):
-                yield Unreadable(path, "link-to-submodule", is_agents, tree.nodes[real].id)
+                yield Unreadable(path, "link-to-submodule")
