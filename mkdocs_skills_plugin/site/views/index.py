@@ -12,8 +12,8 @@ from ...skills.skill import Skill
 from ..page import File, Page
 from .announcements import Size, size
 from .context import Context, Link
-from .rare_words import rare_words
 from .rows import ATTENTION, MISTAKE, Facets, Row, matching
+from .word_index import described, mentioned
 
 _IN_THE_PAGE = 100  # rows. The script has them all, and without it the others are a list of names
 _MOST_NAMED = 6
@@ -128,8 +128,6 @@ def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> byte
             "number": row.number,
             "html": html,
             "name": row.name,
-            "text": f"{row.description} {row.when}",
-            "topics": row.topics,
             "changed": row.changed,
             "facets": {facet: values for facet, values in row.facets.items() if values},
             "fate": fates.setdefault(repr(row.by_agent), (len(fates), row.by_agent))[0],
@@ -141,6 +139,11 @@ def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> byte
         }
         for row, html in zip(rows, context.renderer.each("row", rows, home), strict=True)
     ]
-    words = rare_words({number: skill.document.body for number, skill in skills.items()})
-    data = {"agents": context.agents, "fates": [fate for _, fate in fates.values()], "rows": entries, "words": words}
+    data = {
+        "agents": context.agents,
+        "fates": [fate for _, fate in fates.values()],
+        "rows": entries,
+        "described": described(rows),
+        "mentioned": mentioned({number: skill.document.body for number, skill in skills.items()}),
+    }
     return f"window.skillsCatalog = {json.dumps(data, separators=(',', ':'))};\n".encode()

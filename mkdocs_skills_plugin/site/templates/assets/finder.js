@@ -12,9 +12,9 @@
   if (!finder || finder.skillsWired) return;
   finder.skillsWired = true;
 
-  const { agents, fates, rows, words } = window.skillsCatalog;
+  const { agents, fates, rows } = window.skillsCatalog;
   const [form, list, more, unfold] = ["form", ".sk-rows", ".sk-more", ".sk-unfold"].map((one) => finder.querySelector(one));
-  const ranking = window.skillsRanking(rows, words);
+  const ranking = window.skillsRanking(window.skillsCatalog);
   const total = new Set(rows.map((row) => row.number)).size;
   const path = location.pathname;
   const selects = new Map();

@@ -1,88 +1,75 @@
-// Ranks rows for a task in plain words. Any word may match; a word that no row has is taken for a slip.
-window.skillsRanking = (rows, rareWords) => {
-  const BOOSTS = { name: 3, labels: 1.5, text: 1, topics: 0.4 };
-  const WEIGHTS = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
-  const IN_THE_TEXT = 0.6; // against a word of the description
+// Ranks rows for a task in plain words, by BM25F. Any word may match; a word that no row has is taken for a slip.
+window.skillsRanking = ({ rows, ...indexes }) => {
+  const STANDING = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
+  const HALF_FULL = 1.2; // the weight at which a word gives half of what it can
+  const UNFINISHED = 0.3; // for the longer words that the last one typed may yet become
+  const FEW = Math.max(rows.length / 20, 3);
 
-  const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = (text) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
-  const stems = new Map();
+  const { split, stem, isTelling, index } = window.skillsTerms;
+  const [described, mentioned] = [index(indexes.described), index(indexes.mentioned)];
+  const names = rows.map((row) => split(row.name).join("-"));
+  const places = [];
+  rows.forEach((row, place) => (places[row.number] ??= []).push(place));
 
-  function stem(word) {
-    const known = stems.get(word);
-    if (known !== undefined) return known;
-    const token = lunr.stopWordFilter(new lunr.Token(word));
-    return stems.set(word, token ? lunr.stemmer(token).toString() : null).get(word);
+  function mentions(word) {
+    const byNumber = mentioned.weights(mentioned.forms(word));
+    return byNumber.flatMap(([number, weight]) => places[number].map((place) => [place, weight]));
   }
 
-  const names = rows.map((row) => words(row.name).join("-"));
-  let index;
-
-  function fields({ name, text, topics, facets }) {
-    const labels = ["tag", "category", "plugin", "source"].flatMap((facet) => facets[facet] ?? []).join(" ");
-    const written = { name, labels, text, topics };
-    return Object.keys(BOOSTS).map((field) => words(written[field]).map(stem).filter(Boolean));
+  // The weights of a word in what rows say of themselves, and in their texts.
+  function look(word, isLast) {
+    const forms = described.forms(word);
+    const longer = described.words.filter((one) => one.startsWith(word) && isTelling(one) && !forms.includes(one));
+    const share = forms.length ? UNFINISHED : 1;
+    const started = described.weights(isLast || !forms.length ? longer : []).map(([row, weight]) => [row, weight * share]);
+    const [own, text] = [[...described.weights(forms), ...started], mentions(word)];
+    // One text alone may have made the same slip.
+    if (own.length || new Set(text.map(([row]) => rows[row].number)).size > 1) return [own, text];
+    return [described.weights(meant(word)), text];
   }
 
-  function scores(term, editDistance) {
-    index ??= window.skillsTerms(rows.map(fields), Object.values(BOOSTS));
-    return index(editDistance ? { term, editDistance } : { term });
-  }
-
-  // The rows whose text has a word that few others have.
-  function inTheText(term) {
-    const lines = /^[a-z]{3,}$/.test(term) ? rareWords.matchAll(`\\n(${term.replace(/.$/, "")}[a-z]*):(.*)`) : [];
-    const numbers = new Set([...lines].flatMap(([, word, listed]) => (stem(word) === term ? listed.split(",") : [])));
-    const score = IN_THE_TEXT * Math.log(1 + rows.length / numbers.size);
-    return rows.flatMap((row, at) => (numbers.has(String(row.number)) ? [[at, score]] : []));
-  }
-
-  // The rows that hold a word; else those with a word that it starts, nearly is, or lies in.
-  function matches(word, isLast) {
-    const term = stem(word) ?? word;
-    const exact = scores(term);
-    const started = isLast || !exact.length ? scores(`${word}*`) : [];
-    const described = [...started.map(([row, score]) => [row, score * (exact.length ? 0.3 : 0.8)]), ...exact];
-    const mentioned = inTheText(term);
-    if (described.length || mentioned.length > 1) return [...mentioned, ...described];
-    return [...mentioned, ...nearly(word, term)];
-  }
-
-  function nearly(word, term) {
-    const slips = term.length < 4 ? [] : term.length < 8 ? [1] : [1, 2];
-    for (const editDistance of slips) {
-      const near = [...scores(term, editDistance), ...scores(word, editDistance)];
-      if (near.length) return near;
+  // The words that an unknown word nearly is, or else lies in.
+  function meant(word) {
+    const { length } = stem(word);
+    for (const slips of length < 4 ? [] : length < 8 ? [1] : [1, 2]) {
+      const near = [word, stem(word)].flatMap((spelling) => described.near(spelling, slips));
+      if (near.length) return near.flatMap(described.forms);
     }
-    return /[a-z]/.test(word) && word.length < 4 ? [] : scores(`*${word}*`);
+    return /[a-z]/.test(word) && word.length < 4 ? [] : described.words.filter((one) => one.includes(word));
   }
 
-  function weight({ facets }) {
-    return (WEIGHTS[facets.state?.[0]] ?? 1) * (WEIGHTS[facets.kind[0]] ?? 1);
+  // A word can give a row only so much, in all its fields together, so having more of the words beats having one often.
+  function scores(weights) {
+    const strengths = [...summed(weights)].map(([row, weight]) => [row, weight / (HALF_FULL + weight)]);
+    const rarity = Math.log(1 + rows.length / strengths.reduce((sum, [, strength]) => sum + strength, 0.5));
+    return strengths.map(([row, strength]) => [row, strength * rarity]);
   }
 
-  // The best first. A row that has more of the words beats one that has a single word often.
+  // The best first. A word that many texts mention moves a row up, but does not list it.
   function rank(text) {
-    const typed = words(text);
-    const telling = [...new Set(typed.some(stem) ? typed.filter(stem) : typed)];
-    const totals = new Map();
-    for (const word of telling) {
-      for (const [row, score] of new Map(matches(word, word === typed.at(-1)))) {
-        const [sum, count] = totals.get(row) ?? [0, 0];
-        totals.set(row, [sum + score, count + 1]);
-      }
-    }
-    const ranked = new Map([...totals].map(([row, [sum, count]]) => [row, sum * Math.sqrt(count)]));
-    names.forEach((name, row) => name === typed.join("-") && ranked.set(row, 1000));
-    return byScore([...ranked].map(([row, score]) => [row, score * weight(rows[row])]));
+    const typed = split(text);
+    const telling = [...new Set(typed.some(isTelling) ? typed.filter(isTelling) : typed)];
+    const found = telling.map((word) => look(word, word === typed.at(-1)));
+    const listed = summed(found.flatMap(([own, text]) => (summed(text).size > FEW ? own : [...own, ...text])));
+    const totals = summed(found.flatMap((weights) => scores(weights.flat())).filter(([row]) => listed.has(row)));
+    names.forEach((name, row) => name === typed.join("-") && totals.set(row, 1000));
+    return byScore([...totals].map(([row, score]) => [row, score * standing(rows[row])]));
   }
 
   // For words that match nothing: the names that share the most pairs of letters with them.
   function nearest(text) {
     const pairs = (name) => new Set([...name].map((_, at) => name.slice(at, at + 2)));
-    const wanted = pairs(words(text).join("-"));
+    const wanted = pairs(split(text).join("-"));
     const likeness = (own) => [...own].filter((pair) => wanted.has(pair)).length / (own.size + wanted.size);
     return byScore(names.map((name, row) => [row, likeness(pairs(name))]));
+  }
+
+  function standing({ facets }) {
+    return (STANDING[facets.state?.[0]] ?? 1) * (STANDING[facets.kind[0]] ?? 1);
+  }
+
+  function summed(pairs) {
+    return pairs.reduce((sums, [row, value]) => sums.set(row, (sums.get(row) ?? 0) + value), new Map());
   }
 
   function byScore(scored) {

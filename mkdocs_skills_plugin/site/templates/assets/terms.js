@@ -1,41 +1,34 @@
-// Which rows hold a term, scored by BM25. lunr finds the terms that a pattern or a slip stands for. Its own index would
-// take a second to build at 5,000 rows.
-window.skillsTerms = (rows, boosts) => {
-  const [K1, B] = [1.2, 0.75];
-  const places = new Map(); // for each term, the fields that hold it
-  const lengths = boosts.map(() => 0);
-  rows.forEach((fields, row) => {
-    fields.forEach((terms, field) => {
-      const place = { row, field, terms };
-      lengths[field] += terms.length;
-      for (const term of terms) {
-        const known = places.get(term) ?? places.set(term, []).get(term);
-        if (known.at(-1) !== place) known.push(place);
-      }
-    });
-  });
-  let vocabulary;
+// Looks words up in the indexes that views/word_index.py writes. lunr knows their stems, the stop words and the slips.
+window.skillsTerms = (() => {
+  const split = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const stem = (word) => lunr.stemmer(new lunr.Token(word)).toString();
+  const isTelling = (word) => Boolean(lunr.stopWordFilter(new lunr.Token(word)));
+  const weightOf = (letter) => 2 ** ((letter.charCodeAt() - "r".charCodeAt()) / 3);
 
-  function expand(clause) {
-    if (!clause.editDistance && !clause.term.includes("*")) return places.has(clause.term) ? [clause.term] : [];
-    vocabulary ??= lunr.TokenSet.fromArray([...places.keys()].sort());
-    return vocabulary.intersect(lunr.TokenSet.fromClause(clause)).toArray();
+  function index(entries) {
+    const words = Object.keys(entries);
+    let spellings;
+
+    // A stem is the start of each of its words, but for its last letter.
+    function forms(word) {
+      const wanted = stem(word);
+      const start = wanted.slice(0, Math.max(wanted.length - 1, 1));
+      return words.filter((one) => one.startsWith(start) && stem(one) === wanted);
+    }
+
+    function near(word, editDistance) {
+      spellings ??= lunr.TokenSet.fromArray(words.filter(isTelling).sort());
+      return spellings.intersect(lunr.TokenSet.fromFuzzyString(word, editDistance)).toArray();
+    }
+
+    // Pairs of a row and a weight, for each of the words that the row has.
+    function weights(some) {
+      const found = [...new Set(some)].flatMap((word) => [...entries[word].matchAll(/(\d+)(\D)/g)]);
+      return found.map(([, row, letter]) => [Number(row), weightOf(letter)]);
+    }
+
+    return { words, forms, near, weights };
   }
 
-  // Pairs of a row and its score. The clause has a `term`, which may hold `*`, and perhaps an `editDistance`.
-  return (clause) => {
-    const found = expand(clause);
-    const scores = new Map();
-    for (const term of found) {
-      const holders = places.get(term);
-      const rarity = Math.log(1 + Math.abs((rows.length - holders.length + 0.5) / (holders.length + 0.5)));
-      for (const { row, field, terms } of holders) {
-        const times = terms.filter((one) => one === term).length;
-        const length = (terms.length * rows.length) / lengths[field];
-        const score = (boosts[field] * rarity * (K1 + 1) * times) / (K1 * (1 - B + B * length) + times);
-        scores.set(row, (scores.get(row) ?? 0) + score / Math.sqrt(found.length));
-      }
-    }
-    return [...scores];
-  };
-};
+  return { split, stem, isTelling, index };
+})();
