@@ -87,6 +87,7 @@ class Settings(Options, frozen=True):
     setups: dict[Text, Setup] = {}
     overrides: tuple[Override, ...] = ()
     marketplace: Text | None = None  # the name under which the site is one
+    search_model: Text | None = None  # a name on the Hugging Face Hub, or a folder
     base: str | int | None = None  # !ENV makes a number of a commit that is all digits
     fail_on: tuple[Text, ...] = ()
     path: str = "skills"

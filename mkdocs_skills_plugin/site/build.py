@@ -12,6 +12,7 @@ from ..tree import tidy
 from .downloads import Downloads
 from .installer import InstallerIndex
 from .marketplace import SiteMarketplace
+from .meaning import Meanings
 from .page import File
 from .renderer import Renderer
 from .urls import Urls
@@ -57,6 +58,7 @@ class Site:
             downloads=downloads,
             installer=InstallerIndex(catalog, urls, downloads),
             marketplace=SiteMarketplace(settings.marketplace, catalog) if settings.marketplace else None,
+            meanings=Meanings(model, home, settings.offline, self._cache) if (model := settings.search_model) else None,
             marks=review_marks(catalog, review, urls),
             publish_files=settings.publish_files,
             site_url=site_url,

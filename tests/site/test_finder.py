@@ -37,7 +37,9 @@ def site(browser, tmp_path_factory, request):
     files[".agents/skills/marked/SKILL.md"] = "\ufeff" + files[".agents/skills/marked/SKILL.md"]
     files[".agents/skills/order-coffee/SKILL.md"] += "Ask for a ristretto. A ristretto is short.\n"
     commit(top / "tools", files | skills("stray/deep") | {".claude/commands/tidy.md": "Tidy up.\n"})
-    commit(top / "many", skills(*(f"many-{number:03}" for number in range(130))), tag="v1")
+    many = skills(*(f"many-{number:03}" for number in range(130)))
+    many |= {path: many[path] + "More. " * 120 + "A footnote.\n" for path in list(many)[:20]}
+    commit(top / "many", many, tag="v1")
     commit(top / "many", skills("many-new"), tag="v2")
     plugin = {
         "sources": [{"repo": "tools"}, {"repo": "many", "refs": ["v2", "v1"]}],
@@ -77,6 +79,18 @@ def test_a_task_in_plain_words_finds_its_skill(visit):
     page.get_by_label("Filter skills").fill("ptchnts")
     expect(page.locator("output")).to_have_text("Nothing matches. These are the nearest.")
     expect(rows(page).first).to_have_text("patch-notes")
+
+
+def test_two_of_the_words_beat_one_that_is_in_every_field(visit):
+    page = visit("skills/?find=order+players+release")
+
+    expect(rows(page)).to_have_text(["patch-notes", "order-coffee"])
+
+
+def test_a_word_that_many_texts_mention_lists_none_of_them(visit):
+    page = visit("skills/?find=footnote+coffee")
+
+    expect(rows(page)).to_have_text(["order-coffee"])
 
 
 def test_a_shared_link_survives_the_themes_search_and_a_reload(visit):

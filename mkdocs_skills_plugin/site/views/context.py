@@ -9,6 +9,7 @@ from ..contents import Text
 from ..downloads import Downloads
 from ..installer import InstallerIndex
 from ..marketplace import SiteMarketplace
+from ..meaning import Meanings
 from ..page import Page
 from ..renderer import Renderer
 from ..urls import Urls
@@ -28,6 +29,7 @@ class Context:
     downloads: Downloads
     installer: InstallerIndex
     marketplace: SiteMarketplace | None
+    meanings: Meanings | None
     marks: dict[Skill, Link]  # what the change under review does to a skill
     publish_files: bool
     site_url: str

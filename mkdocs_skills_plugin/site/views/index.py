@@ -64,7 +64,9 @@ def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple
     ]
     data_url, key = (
         context.urls.own("assets/rows.js"),
-        context.renderer.key(rows, [one.document.digest for one in skills.values()]),
+        context.renderer.key(
+            rows, [one.document.digest for one in skills.values()], context.meanings and context.meanings.key
+        ),
     )
     data = IndexPage(
         skills=counted("skill", {"kind": "skill"}),
@@ -139,11 +141,14 @@ def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> byte
         }
         for row, html in zip(rows, context.renderer.each("row", rows, home), strict=True)
     ]
+    own, in_text = described(rows), mentioned({number: skill.document.body for number, skill in skills.items()})
+    texts = [f"{row.name}. {row.description} {row.when} {row.opening}" for row in rows]
     data = {
         "agents": context.agents,
         "fates": [fate for _, fate in fates.values()],
         "rows": entries,
-        "described": described(rows),
-        "mentioned": mentioned({number: skill.document.body for number, skill in skills.items()}),
+        "described": own,
+        "mentioned": in_text,
+        "meanings": context.meanings and context.meanings.of(texts, own),
     }
     return f"window.skillsCatalog = {json.dumps(data, separators=(',', ':'))};\n".encode()

@@ -1,6 +1,5 @@
 """The catalog as rows. A skill's versions and copies share a number, and a list shows the first that passes its filters."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -15,14 +14,14 @@ from .verdicts import Outcome, outcomes
 
 Facets = dict[str, list[str]]
 ATTENTION, MISTAKE, DISAGREE = "needs attention", "ignored by mistake", "agents disagree"
-_HEADING = re.compile(r"\n#{1,3} (.*)")
+_OPENING = 600  # characters
 
 
 class Row(Struct):
     number: int
     url: str
     name: str
-    topics: str  # its folder's name and its headings, for the filter
+    opening: str  # its folder's name and the start of its text, for the filter
     description: str
     when: str
     is_command: bool
@@ -73,7 +72,7 @@ def _row(context: Context, variant: Variant) -> Row:
         number=variant.number,
         url=context.urls.skill(scan, skill),
         name=skill.name,
-        topics=one_line(" ".join([skill.stem, *_HEADING.findall(skill.document.body)]), 400),
+        opening=f"{skill.stem} {skill.document.body[:_OPENING]}",
         description=one_line(skill.description, 1024),
         when=one_line(skill.document.value("when_to_use"), 600),
         is_command=skill.kind == "command",

@@ -28,7 +28,7 @@ def described(rows: list[Row]) -> Index:
         _weights([row.name for row in rows], boost=2.5),
         _weights([f"{row.description} {row.when}" for row in rows]),
         _weights([" ".join(label for facet in _LABELS for label in row.facets[facet]) for row in rows]),
-        _weights([row.topics for row in rows], boost=0.2),
+        _weights([row.opening for row in rows], boost=0.2),
     ]
     entries = _entries(enumerate(map(_summed, zip(*fields, strict=True))))
     return {word: "".join(some) for word, some in entries.items()}
@@ -36,7 +36,7 @@ def described(rows: list[Row]) -> Index:
 
 def mentioned(texts: Mapping[int, str]) -> Index:
     """The words of skills' texts, by their rows' numbers. They find a skill whose description puts a task another way."""
-    entries = _entries(zip(texts, _weights(list(texts.values()), boost=0.07, length_matters=0.75), strict=True))
+    entries = _entries(zip(texts, _weights(list(texts.values()), boost=0.07, length_matters=0.9), strict=True))
     most = max(len(texts) // 2, 3)  # a commoner word tells little, and takes the most room
     return {
         word: "".join(some) for word, some in entries.items() if len(some) <= most and len(word) in _LENGTHS_IN_TEXT

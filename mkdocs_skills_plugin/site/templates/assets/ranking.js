@@ -1,13 +1,16 @@
 // Ranks rows for a task in plain words, by BM25F. Any word may match; a word that no row has is taken for a slip.
-window.skillsRanking = ({ rows, ...indexes }) => {
-  const STANDING = { recommended: 1.6, deprecated: 0.2, command: 0.6 };
+window.skillsRanking = ({ rows, meanings, ...indexes }) => {
+  const STANDING = { recommended: 1.3, deprecated: 0.2, command: 0.6 };
   const HALF_FULL = 1.2; // the weight at which a word gives half of what it can
   const UNFINISHED = 0.3; // for the longer words that the last one typed may yet become
   const FEW = Math.max(rows.length / 20, 3);
+  const BEST_BY_WORDS = 0.3; // what the best match of words is worth, beside a cosine
+  const [NEAR_ENOUGH, MOST_BY_MEANING] = [0.2, 10];
 
   const { split, stem, isTelling, index } = window.skillsTerms;
   const [described, mentioned] = [index(indexes.described), index(indexes.mentioned)];
   const names = rows.map((row) => split(row.name).join("-"));
+  const nearness = meanings ? window.skillsMeaning(meanings) : () => [];
   const places = [];
   rows.forEach((row, place) => (places[row.number] ??= []).push(place));
 
@@ -45,23 +48,40 @@ window.skillsRanking = ({ rows, ...indexes }) => {
     return strengths.map(([row, strength]) => [row, strength * rarity]);
   }
 
-  // The best first. A word that many texts mention moves a row up, but does not list it.
+  // Each way of matching gives scores, and the rows that it lists. A word that many texts mention lists none of them.
+  function byWords(words, last) {
+    const found = words.map((word) => look(word, word === last));
+    const totals = [...summed(found.flatMap((weights) => scores(weights.flat())))];
+    const best = totals.reduce((most, [, score]) => Math.max(most, score), 0);
+    return {
+      scored: totals.map(([row, score]) => [row, (BEST_BY_WORDS * score) / best]),
+      listed: found.flatMap(([own, text]) => (summed(text).size > FEW ? own : [...own, ...text])),
+    };
+  }
+
+  function byMeaning(words) {
+    const scored = nearness(words);
+    return { scored, listed: descending(scored.filter(([, cosine]) => cosine >= NEAR_ENOUGH)).slice(0, MOST_BY_MEANING) };
+  }
+
+  // The best first.
   function rank(text) {
     const typed = split(text);
     const telling = [...new Set(typed.some(isTelling) ? typed.filter(isTelling) : typed)];
-    const found = telling.map((word) => look(word, word === typed.at(-1)));
-    const listed = summed(found.flatMap(([own, text]) => (summed(text).size > FEW ? own : [...own, ...text])));
-    const totals = summed(found.flatMap((weights) => scores(weights.flat())).filter(([row]) => listed.has(row)));
-    names.forEach((name, row) => name === typed.join("-") && totals.set(row, 1000));
-    return byScore([...totals].map(([row, score]) => [row, score * standing(rows[row])]));
+    const named = names.flatMap((name, row) => (name === typed.join("-") ? [[row, 1000]] : []));
+    const ways = [{ scored: named, listed: named }, byWords(telling, typed.at(-1)), byMeaning(telling)];
+    const listed = new Map(ways.flatMap((way) => way.listed));
+    const totals = [...summed(ways.flatMap((way) => way.scored))].filter(([row]) => listed.has(row));
+    return byScore(totals.map(([row, score]) => [row, score * standing(rows[row])]));
   }
 
-  // For words that match nothing: the names that share the most pairs of letters with them.
+  // For words that match nothing: the rows nearest in meaning, and in the pairs of letters of their names.
   function nearest(text) {
     const pairs = (name) => new Set([...name].map((_, at) => name.slice(at, at + 2)));
     const wanted = pairs(split(text).join("-"));
     const likeness = (own) => [...own].filter((pair) => wanted.has(pair)).length / (own.size + wanted.size);
-    return byScore(names.map((name, row) => [row, likeness(pairs(name))]));
+    const spelt = names.map((name, row) => [row, likeness(pairs(name))]);
+    return byScore([...summed([...spelt, ...nearness(split(text).filter(isTelling))])]);
   }
 
   function standing({ facets }) {
@@ -72,9 +92,8 @@ window.skillsRanking = ({ rows, ...indexes }) => {
     return pairs.reduce((sums, [row, value]) => sums.set(row, (sums.get(row) ?? 0) + value), new Map());
   }
 
-  function byScore(scored) {
-    return scored.sort((one, other) => other[1] - one[1] || one[0] - other[0]).map(([row]) => rows[row]);
-  }
+  const descending = (scored) => scored.sort((one, other) => other[1] - one[1] || one[0] - other[0]);
+  const byScore = (scored) => descending(scored).map(([row]) => rows[row]);
 
   return { rank, nearest };
 };
