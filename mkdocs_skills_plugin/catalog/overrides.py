@@ -17,6 +17,8 @@ def applies(override: Override, source: str, skill: Skill) -> bool:
 def curated(source: str, skill: Skill, overrides: Sequence[Override]) -> Skill:
     curation = skill.curation
     for override in overrides:
+        if override.category and override.category.casefold() == (curation.category or "").casefold():
+            curation = replace(curation, category=override.category)  # or the catalog would have two
         if applies(override, source, skill):
             curation = curation.overridden(override)
     return skill if curation is skill.curation else replace(skill, curation=curation)

@@ -42,6 +42,14 @@ def test_a_later_override_wins_key_by_key(repo):
     }
 
 
+def test_a_category_takes_the_letter_case_of_the_overrides(repo):
+    write(repo, skills("pour") | {".claude/skills/brew/SKILL.md": skill("brew", extra="category: green tea\n")})
+
+    found = curation(repo, overrides=[{"match": "pour", "category": "Green Tea"}])
+
+    assert [category for _, category, _, _ in found.values()] == ["Green Tea", "Green Tea"]
+
+
 def test_an_override_that_names_nothing_is_a_warning_with_the_near_matches(repo):
     overrides = [{"match": "repo/brw", "state": "deprecated"}, {"match": "repo/brew", "replaced_by": "repo/por"}]
     overrides.append({"match": "pour", "replaced_by": "pour"})
