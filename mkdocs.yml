@@ -60,6 +60,7 @@ nav:
           - libraries.md
           - curation.md
           - site.md
+          - search.md
           - fixing.md
           - review.md
           - ci.md
