@@ -26,7 +26,15 @@ def unmatched(workspace: Workspace, item: str) -> str | None:
     if _plugins(workspace, item) or _skills(workspace, item) or _unreadable(workspace, item):
         return None
     if not is_plugin_id(item):
-        return f"`install` names `{item}`, which matches no skill's folder. Give a path such as `skills/*`, or PLUGIN@MARKETPLACE."
+        folders = (
+            posixpath.join(mount.path, parent(parent(one.path)), "*").removeprefix(f"{workspace.root.absolute}/")
+            for mount in workspace.mounts
+            for one in mount.lookalikes
+            if one.kind == "skill" and parent(one.path)
+        )
+        return (
+            f"`install` names `{item}`, which is no skill's folder and no PLUGIN@MARKETPLACE. {suggest(item, folders)}"
+        )
     known = [entry.id for mount in workspace.mounts for plugin in mount.plugins for entry in plugin.entries]
     return f"`install` names `{item}`, which no marketplace in the mounts lists. {suggest(item, known)}"
 

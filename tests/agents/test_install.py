@@ -4,6 +4,7 @@ import pytest
 from support import announcement, catalog, skill, skills, statuses, write
 
 from mkdocs_skills_plugin.agents import AGENTS
+from mkdocs_skills_plugin.errors import SkillsError
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -16,6 +17,11 @@ def test_an_installed_skill_is_announced_as_if_it_lay_in_the_agents_folder(tmp_p
 
     assert listing["text"] == announcement(copied, agent)["text"]
     assert statuses(listing)["skills/brew/SKILL.md"] == "announced"
+
+
+def test_a_path_that_matches_nothing_is_told_where_the_skills_are(repo):
+    with pytest.raises(SkillsError, match=r"Did you mean team/skills/\*\?"):
+        announcement(write(repo, skills("brew", root="team/skills")), "codex", install=["skills/*"])
 
 
 def test_a_library_skill_is_no_mistake_and_has_each_agents_verdict_once_installed(repo):
