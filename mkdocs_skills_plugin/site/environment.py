@@ -78,8 +78,18 @@ class Templates:
             name: next(path for folder in self._folders if (path := folder / "assets" / name).is_file())
             for name in names
         }
-        found["lunr.js"] = Path(str(distribution("mkdocs").locate_file(_LUNR)))
-        return {name: path.read_bytes() for name, path in found.items()}
+        return {name: path.read_bytes() for name, path in found.items()} | {"sieve.js": _joined("address", "sieve")}
+
+
+def finder_script() -> bytes:
+    """What follows the index's data, in the same file."""
+    lunr = Path(str(distribution("mkdocs").locate_file(_LUNR))).read_bytes()
+    return lunr + b"\n" + _joined("address", "terms", "meaning", "ranking", "finder")
+
+
+def _joined(*scripts: str) -> bytes:
+    """Instant navigation runs a page's scripts in the order in which they arrive, so those that need others share a file."""
+    return b"".join((PACKAGED / "scripts" / f"{name}.js").read_bytes() for name in scripts)
 
 
 def _size(size: int) -> str:

@@ -36,6 +36,7 @@ def site(browser, tmp_path_factory, request):
     files = {f".agents/skills/{name}/SKILL.md": skill(name, *about) for name, about in DESCRIBED.items()}
     files[".agents/skills/marked/SKILL.md"] = "\ufeff" + files[".agents/skills/marked/SKILL.md"]
     files[".agents/skills/order-coffee/SKILL.md"] += "Ask for a ristretto. A ristretto is short.\n"
+    files[".agents/skills/order-coffee/SKILL.md"] += "Wait. " * 120 + "\n## DoS, S3, Kubernetes\n## 数据库迁移步骤\n"
     commit(top / "tools", files | skills("stray/deep") | {".claude/commands/tidy.md": "Tidy up.\n"})
     many = skills(*(f"many-{number:03}" for number in range(130)))
     many |= {path: many[path] + "More. " * 120 + "A footnote.\n" for path in list(many)[:20]}
@@ -87,10 +88,34 @@ def test_two_of_the_words_beat_one_that_is_in_every_field(visit):
     expect(rows(page)).to_have_text(["patch-notes", "order-coffee"])
 
 
-def test_a_word_that_many_texts_mention_lists_none_of_them(visit):
-    page = visit("skills/?find=footnote+coffee")
+def test_a_word_deep_in_many_texts_finds_them_all(visit):
+    expect(rows(visit("skills/?find=footnote"))).to_have_count(20)
 
-    expect(rows(page)).to_have_text(["order-coffee"])
+
+@pytest.mark.parametrize("task", ["s3", "kuber", "kuberentes", "迁移"])
+def test_a_late_heading_is_searched_like_a_description(visit, task):
+    expect(rows(visit(f"skills/?find={task}"))).to_have_text(["order-coffee"])
+
+
+def test_a_word_is_not_taken_for_the_stop_word_that_is_its_stem(visit):
+    expect(rows(visit("skills/?find=DoS"))).to_have_text(["order-coffee"])
+
+
+@pytest.mark.parametrize(("title", "box"), [("Catalog", "Filter skills"), ("Compare agents", "Filter by name")])
+def test_a_filter_starts_whichever_script_comes_last(visit, title, box):
+    page, held = visit(""), []
+    page.wait_for_load_state("networkidle")
+    page.route("**/skills/assets/*.js*", lambda route: held.append(route))
+
+    page.locator(".md-nav--primary a", has_text=title).last.evaluate("link => link.click()")
+    expect(page.get_by_label(box)).to_be_attached()
+    page.wait_for_timeout(300)
+    assert held
+    for route in reversed(held):
+        with page.expect_event("requestfinished"):
+            route.continue_()
+
+    expect(page.get_by_label(box)).to_be_visible()
 
 
 def test_a_shared_link_survives_the_themes_search_and_a_reload(visit):

@@ -20,9 +20,11 @@ _BATCH = 256
 class Model:
     def __init__(self, files: ModelFiles) -> None:
         onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the build needs the other cores too
         try:
             self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
-            self._session = onnxruntime.InferenceSession(files.network, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(files.network, options, providers=["CPUExecutionProvider"])
             self._embed(["skill"])
         except Exception as error:  # neither library has a class of its own for all its errors
             raise SkillsError(

@@ -1,4 +1,4 @@
-"""A vector for each row, and one for each word that a reader may type. assets/meaning.js compares them."""
+"""A vector for each row, and one for each word that a reader may type. scripts/meaning.js compares them."""
 
 import functools
 import hashlib
@@ -27,13 +27,12 @@ class Meanings:
         except ModuleNotFoundError as error:
             raise SkillsError(
                 f"`search_model` needs {error.name}. Install the plugin with its extra: "
-                "`pip install 'mkdocs-skills-plugin[search] @ git+URL'`, or `pip install 'PATH[search]'`."
+                "`pip install 'PATH[search]'`, or `pip install 'mkdocs-skills-plugin[search] @ git+https://HOST/PATH'`."
             ) from None
         files = model_files(name, home, offline)
         self._model = functools.cache(partial(Model, files))  # most builds find the whole script in the cache
         self._cache = cache
-        stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        self.key = hashlib.sha256(repr((code_digest(), stamps)).encode()).digest()
+        self.key = hashlib.sha256(code_digest() + b"".join(map(_digest, files))).digest()
 
     def of(self, texts: list[str], words: Iterable[str]) -> dict[str, object]:
         """`words` are the catalog's own, which join the model's."""
@@ -55,3 +54,8 @@ class Meanings:
 
     def _kept(self, subject: object, make: Callable[[], bytes]) -> bytes:
         return self._cache.remember(hashlib.sha256(repr(subject).encode()).digest(), self.key, make)
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

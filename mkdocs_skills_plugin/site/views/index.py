@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ...catalog import Scan
 from ...skills.skill import Skill
+from ..environment import finder_script
 from ..page import File, Page
 from .announcements import Size, size
 from .context import Context, Link
@@ -54,7 +55,7 @@ class IndexPage(Struct):
 
 
 def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple[Page, dict[str, File]]:
-    """The page, and the file of rows that its script loads."""
+    """The page, and its script, which holds every row."""
     catalog, listed = context.catalog, matching(rows, {})
     by_url = {context.urls.skill(*one): one.skill for one in catalog.current()}
     skills = {row.number: by_url[row.url] for row in listed if row.url in by_url}
@@ -62,12 +63,9 @@ def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple
     budgeted = [
         agent for agent in catalog.agents if any(scan.announcements[agent].meter.limit for scan in catalog.first_scans)
     ]
-    data_url, key = (
-        context.urls.own("assets/rows.js"),
-        context.renderer.key(
-            rows, [one.document.digest for one in skills.values()], context.meanings and context.meanings.key
-        ),
-    )
+    data_url, finder = context.urls.own("assets/rows.js"), finder_script()
+    texts = [one.document.digest for one in skills.values()]
+    key = context.renderer.key(rows, texts, finder, context.meanings and context.meanings.key)
     data = IndexPage(
         skills=counted("skill", {"kind": "skill"}),
         commands=counted("command", {"kind": "command"}),
@@ -100,7 +98,7 @@ def index_page(context: Context, rows: list[Row], headline: str | None) -> tuple
         has_dates=any(row.changed for row in rows),
     )
     page = context.top_page("", "Catalog", "index.html", data, "Every skill, with its status in each agent.")
-    return page, {data_url: File(partial(_script, context, rows, skills), key)}
+    return page, {data_url: File(lambda: _data(context, rows, skills) + finder, key)} if rows else {}
 
 
 def notices(scans: list[Scan]) -> list[Link]:
@@ -122,7 +120,7 @@ def _largest(context: Context, rows: list[Row], facet: str) -> list[Count]:
     ]
 
 
-def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> bytes:
+def _data(context: Context, rows: list[Row], skills: dict[int, Skill]) -> bytes:
     """A script and not JSON, which a site opened from disk could not load."""
     home, fates = context.urls.own(), dict[str, tuple[int, dict[str, Facets]]]()
     entries = [
@@ -142,7 +140,7 @@ def _script(context: Context, rows: list[Row], skills: dict[int, Skill]) -> byte
         for row, html in zip(rows, context.renderer.each("row", rows, home), strict=True)
     ]
     own, in_text = described(rows), mentioned({number: skill.document.body for number, skill in skills.items()})
-    texts = [f"{row.name}. {row.description} {row.when} {row.opening}" for row in rows]
+    texts = [f"{row.name}. {row.description} {row.when} {row.outline}" for row in rows]
     data = {
         "agents": context.agents,
         "fates": [fate for _, fate in fates.values()],

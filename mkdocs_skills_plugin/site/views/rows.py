@@ -1,5 +1,6 @@
 """The catalog as rows. A skill's versions and copies share a number, and a list shows the first that passes its filters."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -14,14 +15,14 @@ from .verdicts import Outcome, outcomes
 
 Facets = dict[str, list[str]]
 ATTENTION, MISTAKE, DISAGREE = "needs attention", "ignored by mistake", "agents disagree"
-_OPENING = 600  # characters
+_OPENING_OR_HEADING = re.compile(r"\A(?s:.{0,600})\w{0,30}|\n#{1,3} .*")
 
 
 class Row(Struct):
     number: int
     url: str
     name: str
-    opening: str  # its folder's name and the start of its text, for the filter
+    outline: str  # for the filter: its folder's name, the opening of its text and its later headings
     description: str
     when: str
     is_command: bool
@@ -41,7 +42,7 @@ class Row(Struct):
     by_agent: dict[str, Facets]  # what `status` and `show` are once an agent is chosen
 
     def passes(self, filters: Mapping[str, str]) -> bool:
-        """assets/finder.js has the same rule."""
+        """scripts/finder.js has the same rule."""
         facets = self.facets | self.by_agent.get(filters.get("agent", ""), {})
         if "agent" in filters and not {"status", "show"} & filters.keys() and facets["status"] == ["ignored"]:
             return False  # an agent alone means the skills that it does not ignore
@@ -72,7 +73,7 @@ def _row(context: Context, variant: Variant) -> Row:
         number=variant.number,
         url=context.urls.skill(scan, skill),
         name=skill.name,
-        opening=f"{skill.stem} {skill.document.body[:_OPENING]}",
+        outline=" ".join([skill.stem, *_OPENING_OR_HEADING.findall(skill.document.body)])[:1200],
         description=one_line(skill.description, 1024),
         when=one_line(skill.document.value("when_to_use"), 600),
         is_command=skill.kind == "command",

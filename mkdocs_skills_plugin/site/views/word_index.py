@@ -13,7 +13,7 @@ import regex
 
 from .rows import Row
 
-Index = dict[str, str]  # for a word, such as `3k17d`: a row, then a letter for the weight. assets/terms.js reads it
+Index = dict[str, str]  # for a word, such as `3k17d`: a row, then a letter for the weight. scripts/terms.js reads it
 Weights = Mapping[str, float]
 
 _LABELS = ("tag", "category", "plugin", "source")
@@ -28,7 +28,7 @@ def described(rows: list[Row]) -> Index:
         _weights([row.name for row in rows], boost=2.5),
         _weights([f"{row.description} {row.when}" for row in rows]),
         _weights([" ".join(label for facet in _LABELS for label in row.facets[facet]) for row in rows]),
-        _weights([row.opening for row in rows], boost=0.2),
+        _weights([row.outline for row in rows], boost=0.2),
     ]
     entries = _entries(enumerate(map(_summed, zip(*fields, strict=True))))
     return {word: "".join(some) for word, some in entries.items()}
@@ -51,7 +51,7 @@ def _weights(texts: list[str], boost: float = 1, length_matters: float = 0.5) ->
 
 
 def _words(text: str) -> Counter[str]:
-    """Without case or accents, as assets/terms.js reads what is typed. ASCII is split as bytes, many times faster."""
+    """Without case or accents, as scripts/terms.js reads what is typed. ASCII is split as bytes, many times faster."""
     counts = Counter(text.encode(errors="replace").translate(_SPACED).decode().split())
     for other in [word for word in counts if not word.isascii()]:
         times = counts.pop(other)

@@ -3,32 +3,27 @@ window.skillsRanking = ({ rows, meanings, ...indexes }) => {
   const STANDING = { recommended: 1.3, deprecated: 0.2, command: 0.6 };
   const HALF_FULL = 1.2; // the weight at which a word gives half of what it can
   const UNFINISHED = 0.3; // for the longer words that the last one typed may yet become
-  const FEW = Math.max(rows.length / 20, 3);
   const BEST_BY_WORDS = 0.3; // what the best match of words is worth, beside a cosine
-  const [NEAR_ENOUGH, MOST_BY_MEANING] = [0.2, 10];
+  const NEAR_ENOUGH = 0.2; // the cosine that lists a row which has none of the words
 
   const { split, stem, isTelling, index } = window.skillsTerms;
   const [described, mentioned] = [index(indexes.described), index(indexes.mentioned)];
   const names = rows.map((row) => split(row.name).join("-"));
   const nearness = meanings ? window.skillsMeaning(meanings) : () => [];
-  const places = [];
-  rows.forEach((row, place) => (places[row.number] ??= []).push(place));
+  const variants = []; // a skill's versions and copies share a number, and the index of texts goes by that
+  rows.forEach(({ number }, row) => (variants[number] ??= []).push(row));
 
-  function mentions(word) {
-    const byNumber = mentioned.weights(mentioned.forms(word));
-    return byNumber.flatMap(([number, weight]) => places[number].map((place) => [place, weight]));
-  }
-
-  // The weights of a word in what rows say of themselves, and in their texts.
-  function look(word, isLast) {
+  // Pairs of a row and a weight, for a word in what rows say of themselves and in their texts.
+  function weights(word, isLast) {
     const forms = described.forms(word);
     const longer = described.words.filter((one) => one.startsWith(word) && isTelling(one) && !forms.includes(one));
     const share = forms.length ? UNFINISHED : 1;
     const started = described.weights(isLast || !forms.length ? longer : []).map(([row, weight]) => [row, weight * share]);
-    const [own, text] = [[...described.weights(forms), ...started], mentions(word)];
-    // One text alone may have made the same slip.
-    if (own.length || new Set(text.map(([row]) => rows[row].number)).size > 1) return [own, text];
-    return [described.weights(meant(word)), text];
+    const own = [...described.weights(forms), ...started];
+    const texts = summed(mentioned.weights(mentioned.forms(word)));
+    const isSlip = !own.length && texts.size < 2; // one text may have made the same slip
+    const inTexts = [...texts].flatMap(([number, weight]) => variants[number].map((row) => [row, weight]));
+    return [...(isSlip ? described.weights(meant(word)) : own), ...inTexts];
   }
 
   // The words that an unknown word nearly is, or else lies in.
@@ -42,26 +37,16 @@ window.skillsRanking = ({ rows, meanings, ...indexes }) => {
   }
 
   // A word can give a row only so much, in all its fields together, so having more of the words beats having one often.
-  function scores(weights) {
-    const strengths = [...summed(weights)].map(([row, weight]) => [row, weight / (HALF_FULL + weight)]);
+  function scores(found) {
+    const strengths = [...summed(found)].map(([row, weight]) => [row, weight / (HALF_FULL + weight)]);
     const rarity = Math.log(1 + rows.length / strengths.reduce((sum, [, strength]) => sum + strength, 0.5));
     return strengths.map(([row, strength]) => [row, strength * rarity]);
   }
 
-  // Each way of matching gives scores, and the rows that it lists. A word that many texts mention lists none of them.
   function byWords(words, last) {
-    const found = words.map((word) => look(word, word === last));
-    const totals = [...summed(found.flatMap((weights) => scores(weights.flat())))];
+    const totals = [...summed(words.flatMap((word) => scores(weights(word, word === last))))];
     const best = totals.reduce((most, [, score]) => Math.max(most, score), 0);
-    return {
-      scored: totals.map(([row, score]) => [row, (BEST_BY_WORDS * score) / best]),
-      listed: found.flatMap(([own, text]) => (summed(text).size > FEW ? own : [...own, ...text])),
-    };
-  }
-
-  function byMeaning(words) {
-    const scored = nearness(words);
-    return { scored, listed: descending(scored.filter(([, cosine]) => cosine >= NEAR_ENOUGH)).slice(0, MOST_BY_MEANING) };
+    return totals.map(([row, score]) => [row, (BEST_BY_WORDS * score) / best]);
   }
 
   // The best first.
@@ -69,10 +54,9 @@ window.skillsRanking = ({ rows, meanings, ...indexes }) => {
     const typed = split(text);
     const telling = [...new Set(typed.some(isTelling) ? typed.filter(isTelling) : typed)];
     const named = names.flatMap((name, row) => (name === typed.join("-") ? [[row, 1000]] : []));
-    const ways = [{ scored: named, listed: named }, byWords(telling, typed.at(-1)), byMeaning(telling)];
-    const listed = new Map(ways.flatMap((way) => way.listed));
-    const totals = [...summed(ways.flatMap((way) => way.scored))].filter(([row]) => listed.has(row));
-    return byScore(totals.map(([row, score]) => [row, score * standing(rows[row])]));
+    const matched = summed([...named, ...byWords(telling, typed.at(-1))]);
+    const near = nearness(telling).filter(([row, cosine]) => matched.has(row) || cosine >= NEAR_ENOUGH);
+    return byScore([...summed([...matched, ...near])].map(([row, score]) => [row, score * standing(rows[row])]));
   }
 
   // For words that match nothing: the rows nearest in meaning, and in the pairs of letters of their names.
@@ -92,8 +76,9 @@ window.skillsRanking = ({ rows, meanings, ...indexes }) => {
     return pairs.reduce((sums, [row, value]) => sums.set(row, (sums.get(row) ?? 0) + value), new Map());
   }
 
-  const descending = (scored) => scored.sort((one, other) => other[1] - one[1] || one[0] - other[0]);
-  const byScore = (scored) => descending(scored).map(([row]) => rows[row]);
+  function byScore(scored) {
+    return scored.sort((one, other) => other[1] - one[1] || one[0] - other[0]).map(([row]) => rows[row]);
+  }
 
   return { rank, nearest };
 };

@@ -5,16 +5,16 @@ window.skillsTerms = (() => {
   const isTelling = (word) => Boolean(lunr.stopWordFilter(new lunr.Token(word)));
   const weightOf = (letter) => 2 ** ((letter.charCodeAt() - "r".charCodeAt()) / 3);
 
+  // The words that have the same stem. A stem is the start of each of its words, but for its last letter.
+  function forms(word, words) {
+    const wanted = stem(word);
+    const start = wanted.slice(0, Math.max(wanted.length - 1, 1));
+    return words.filter((one) => one.startsWith(start) && stem(one) === wanted && isTelling(one) === isTelling(word));
+  }
+
   function index(entries) {
     const words = Object.keys(entries);
     let spellings;
-
-    // A stem is the start of each of its words, but for its last letter.
-    function forms(word) {
-      const wanted = stem(word);
-      const start = wanted.slice(0, Math.max(wanted.length - 1, 1));
-      return words.filter((one) => one.startsWith(start) && stem(one) === wanted);
-    }
 
     function near(word, editDistance) {
       spellings ??= lunr.TokenSet.fromArray(words.filter(isTelling).sort());
@@ -27,8 +27,8 @@ window.skillsTerms = (() => {
       return found.map(([, row, letter]) => [Number(row), weightOf(letter)]);
     }
 
-    return { words, forms, near, weights };
+    return { words, forms: (word) => forms(word, words), near, weights };
   }
 
-  return { split, stem, isTelling, index };
+  return { split, stem, isTelling, forms, index };
 })();

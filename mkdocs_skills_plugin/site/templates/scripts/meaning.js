@@ -1,6 +1,6 @@
 // How near in meaning each row is to some words, from the vectors that site/meaning writes. No model runs here.
 window.skillsMeaning = ({ rows, words }) => {
-  const { forms } = window.skillsTerms.index(words);
+  const vocabulary = Object.keys(words);
   let vectors;
 
   function bytes(base64) {
@@ -19,7 +19,7 @@ window.skillsMeaning = ({ rows, words }) => {
 
   // Pairs of a row and its cosine with the sum of the words. None, if no word is known.
   return (typed) => {
-    const known = typed.flatMap((word) => (Object.hasOwn(words, word) ? [word] : forms(word).slice(0, 1)));
+    const known = typed.flatMap((word) => (Object.hasOwn(words, word) ? [word] : window.skillsTerms.forms(word, vocabulary).slice(0, 1)));
     if (!known.length) return [];
     const task = Int8Array.from(known.slice(0, 127).map(signs).reduce((sum, one) => sum.map((value, at) => value + one[at])));
     const size = length(task);
