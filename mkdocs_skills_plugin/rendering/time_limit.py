@@ -1,5 +1,6 @@
 """A time limit for code that may never leave a regular expression, where no thread can stop it."""
 
+import atexit
 import signal
 from collections.abc import Callable
 from functools import cache
@@ -45,5 +46,6 @@ def _pool() -> "Pool":
     import multiprocessing  # slow to import, and most systems never need it
 
     pool = multiprocessing.get_context("spawn").Pool(1)
+    atexit.register(pool.terminate)
     pool.apply(int)  # so that its start does not count against a limit
     return pool
