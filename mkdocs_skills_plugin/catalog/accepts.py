@@ -8,7 +8,7 @@ from ..rules import Finding, Rule, Severity
 from ..skills.skill import Skill
 from ..text import code_span
 from .model import Catalog, Scan
-from .overrides import curated
+from .overrides import applies
 
 _ONLY_IN_A_REVIEW = ("added", "reach")  # a catalog cannot tell whether the next change needs them
 
@@ -18,7 +18,7 @@ def with_unused_accepts(catalog: Catalog, overrides: Sequence[Override]) -> Cata
     skills = [(scan, skill) for scan in catalog.scans for skill in scan.skills.values()]
     unused: dict[Skill, list[Finding]] = {}
     for override in (override for override in overrides if override.accept):
-        matched = [(scan, one) for scan, one in skills if curated(scan.snapshot.source, one, [override]) is not one]
+        matched = [(scan, one) for scan, one in skills if applies(override, scan.snapshot.source, one)]
         needed = {word for scan, skill in matched for word in _words(catalog, scan, skill)}
         for word in override.accept if matched else ():
             if word not in needed and word not in _ONLY_IN_A_REVIEW:

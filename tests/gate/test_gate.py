@@ -113,6 +113,17 @@ def test_an_accept_that_no_matched_skill_needs_is_reported_once(repo):
     assert "`long-body`" in unused["message"]
 
 
+def test_an_accept_is_not_kept_in_use_by_a_skill_that_only_shares_its_category(repo):
+    brew = skill("brew", extra="metadata:\n  category: Tea\n", body="<!-- a note -->\n")
+    write(repo, skills("pour") | {".claude/skills/brew/SKILL.md": brew})
+    overrides = [{"match": "pour", "category": "Tea", "accept": {"hidden-text": "Stale."}}]
+
+    [snapshot] = catalog(repo, overrides=overrides)["snapshots"]
+
+    codes = {one["name"]: [finding["code"] for finding in one["findings"]] for one in snapshot["skills"]}
+    assert codes == {"brew": ["hidden-text"], "pour": ["unused-accept"]}
+
+
 def test_an_override_that_matches_nothing_is_a_warning(repo):
     write(accepting(repo, "repo/bew", reach="Scripts."), skills("brew"))
 
