@@ -1,11 +1,21 @@
 """The error that a user can mend, and the suggestions that go in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class SkillsError(Exception):
     """A bad source, option or command line. The message is one line: the cause, then the remedy."""
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Around a change to a file or folder that the user chose."""
+    try:
+        yield
+    except OSError as error:
+        raise SkillsError(f"{path} cannot be written: {error.strerror}. Mend that, or choose another folder.") from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,11 +1,11 @@
 """The catalog's files in a folder that holds other files too. Only those that differ are written."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from ..errors import SkillsError
+from ..errors import SkillsError, writing
 
 
 class OutputFolder:
@@ -30,7 +30,7 @@ class OutputFolder:
         if self.holds(name, content):
             return False
         path = os.path.join(self.root, name)
-        with _changing(path):
+        with writing(path):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             with open(path, "wb") as file:
                 file.write(content)
@@ -41,7 +41,7 @@ class OutputFolder:
         present = [name for name in names if os.path.isfile(os.path.join(self.root, name))]
         self.require_inside(present)
         for name in present:
-            with _changing(name):
+            with writing(name):
                 (self.root / name).unlink()
             with suppress(OSError):
                 for parent in Path(name).parents[:-1]:
@@ -59,11 +59,3 @@ class OutputFolder:
         with suppress(OSError), open(os.path.join(self.root, name), "rb") as file:
             return file.read()
         return None
-
-
-@contextmanager
-def _changing(path: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SkillsError(f"{path} cannot be written: {error.strerror}. Mend that, or choose another folder.") from None

@@ -4,13 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from importlib.metadata import distribution
 from itertools import chain, count
 from pathlib import Path
 
 from ..config import find_config, plugin_settings, read_config
-from ..errors import SkillsError
+from ..errors import writing
 from .hosts import HOSTS
 from .survey import Survey, survey
 
@@ -20,7 +19,7 @@ _GATE = "error,capped,ignored,hidden-text"
 
 def write_starter(folder: Path, host: str | None) -> Iterator[str]:
     """Says what it does, a line at a time. Without a `host`, it goes by the remote."""
-    with _writing(folder):
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     repository, config, plugin_url = survey(folder), find_config(folder), _plugin_url()
     lacks_plugin = config and not plugin_settings(read_config(config))
@@ -66,7 +65,7 @@ def _write(path: Path, template: str, values: Mapping[str, str]) -> str:
     if os.path.lexists(path):
         return f"Kept {path}"
     text = re.sub(r"@([A-Z_]+)@", lambda blank: values[blank[1]], (_TEMPLATES / template).read_text(encoding="utf-8"))
-    with _writing(path):
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
     return f"Wrote {path}"
@@ -75,7 +74,7 @@ def _write(path: Path, template: str, values: Mapping[str, str]) -> str:
 def _ignore(gitignore: Path, site: str) -> Iterator[str]:
     if gitignore.is_symlink():  # git does not follow it, and it may lead to anybody's file
         return
-    with _writing(gitignore), gitignore.open("a+b") as file:
+    with writing(gitignore), gitignore.open("a+b") as file:
         file.seek(0)
         old = file.read()
         if site in (line.strip().strip("/") for line in old.decode("utf-8-sig", "replace").splitlines()):
@@ -85,14 +84,6 @@ def _ignore(gitignore: Path, site: str) -> Iterator[str]:
             file.write(newline)
         file.write(f"/{site}/".encode() + newline)
     yield f"Added /{site}/ to {gitignore}"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SkillsError(f"{path} cannot be written: {error.strerror}. Choose another folder.") from None
 
 
 def _plugin_url() -> str:

@@ -11,6 +11,7 @@ from ...skills.lookalikes import is_skill_file
 from ...skills.plugins import Plugin
 from ...skills.skill import Skill
 from ...text import code_span, series
+from ...tree import join
 from .context import Context
 
 
@@ -36,7 +37,7 @@ def plugin_ways(context: Context, scan: Scan, one: PluginScan) -> list[Way]:
     served = {agent for way in ways for agent in way.agents}
     if not plugin.marketplace or not plugin.marketplace.name:
         return ways
-    folder = "/".join(filter(None, [snapshot.root, plugin.marketplace.folder]))
+    folder = join(snapshot.root, plugin.marketplace.folder)
     is_remote = snapshot.address and not folder and not snapshot.address.url.startswith("file:")
     for agent in context.catalog.agents:
         is_refused = (
