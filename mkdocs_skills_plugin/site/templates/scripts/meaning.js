@@ -23,7 +23,7 @@ window.skillsMeaning = ({ rows, words }) => {
     if (!known.length) return [];
     const task = Int8Array.from(known.slice(0, 127).map(signs).reduce((sum, one) => sum.map((value, at) => value + one[at])));
     const size = length(task);
-    vectors ??= rows.map(bytes);
-    return vectors.map((vector, row) => [row, Math.max(dot(vector, task) / (length(vector) * size), 0)]);
+    vectors ??= rows.map(bytes).map((vector) => [vector, length(vector)]);
+    return vectors.map(([vector, ownSize], row) => [row, Math.max(dot(vector, task) / (ownSize * size), 0)]);
   };
 };
