@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..edits import Rewrite
 from ..parsing.document import Document
-from ..parsing.keys import SPEC_KEYS, meant_key
+from ..parsing.keys import AGENT_KEYS, OLDER_KEYS, SPEC_KEYS, meant_key
 from ..parsing.yaml_nodes import YamlError, parse
 from ..rules import Finding, Rule
 from ..skills.lookalikes import is_skill_file
@@ -90,8 +90,7 @@ def _too_lenient(subject: LintSubject, block: str) -> Iterator[Finding]:
     document = subject.skill.document
     if extra := [key for key in document.fields if key not in SPEC_KEYS and not meant_key(key)]:
         message = f"Outside the specification: {series([f'`{key}`' for key in extra], 8)}."
-        fix = "That is fine for agents. To pass the reference validator, move such keys under `metadata`."
-        yield Finding(Rule.EXTRA_KEYS, message, fix, document.line(extra[0]))
+        yield Finding(Rule.EXTRA_KEYS, message, f"That is fine for agents. {_advice(extra)}", document.line(extra[0]))
     try:
         line = parse(block, subject.mount.tree.limits).not_basic
     except YamlError:
@@ -101,3 +100,10 @@ def _too_lenient(subject: LintSubject, block: str) -> Iterator[Finding]:
         fix = "Quote the value, or write the list one item a line."
         first_line = document.text.count("\n", 0, document.text.find(block)) + 1
         yield Finding(Rule.STRICT_YAML, message, fix, first_line + line)
+
+
+def _advice(extra_keys: list[str]) -> str:
+    """Under `metadata` an agent's key does nothing, and a value that is not text makes cast reject the skill."""
+    if read := [f"`{key}`" for key in extra_keys if key in AGENT_KEYS + OLDER_KEYS]:
+        return f"They read {series(read)} only at the top, so move nothing."
+    return "To pass the reference validator, move such keys under `metadata`, each value as one quoted text."

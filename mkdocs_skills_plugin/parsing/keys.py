@@ -11,6 +11,7 @@ AGENT_KEYS = (
     *("when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable", "disallowed-tools"),
     *("paths", "hooks", "model", "effort", "context", "agent", "shell"),
 )
+OLDER_KEYS = ("globs",)  # still read, but never advised as the key that a slip meant
 PROSE_KEYS = ("description", "when_to_use", "compatibility")
 TEXT_KEYS = ("name", "argument-hint", *PROSE_KEYS)
 LIST_KEYS = ("allowed-tools", "disallowed-tools", "paths", "arguments")

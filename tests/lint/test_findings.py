@@ -2,7 +2,7 @@
 
 import pytest
 from skills_ref import validate
-from support import Link, catalog, commit, git, skill, skills, write
+from support import Link, announcement, catalog, commit, git, skill, skills, statuses, write
 
 BREW = ".claude/skills/brew/SKILL.md"
 SHARED = {".agents/skills": Link("../.claude/skills")}
@@ -76,6 +76,24 @@ def test_one_bad_value_loses_nothing_else(repo):
 
 def test_brackets_are_noted_at_their_own_line(repo):
     assert findings(read(repo, skill("brew", extra="argument-hint: [leaf]\n")), "strict-yaml")[0]["line"] == 4
+
+
+@pytest.mark.parametrize("key", ["disable-model-invocation", "argument-hint", "model", "globs"])
+def test_a_key_that_an_agent_reads_is_not_sent_under_metadata(repo, key):
+    [note] = findings(read(repo, skill("brew", extra=f"team: tea\n{key}: true\n")), "extra-keys")
+
+    assert note["fix"] == f"That is fine for agents. They read `{key}` only at the top, so move nothing."
+
+
+def test_a_team_s_own_keys_moved_as_advised_pass_the_validator_and_lose_nothing(repo):
+    before = read(repo, skill("brew", extra="version: 1.0\ntags:\n  - tea\n  - pots\n"), SHARED)
+    assert "under `metadata`, each value as one quoted text" in findings(before, "extra-keys")[0]["fix"]
+
+    after = read(repo, skill("brew", extra='metadata:\n  version: "1.0"\n  tags: "tea, pots"\n'))
+
+    assert validate((repo / BREW).parent) == after["findings"] == []
+    assert after["tags"] == before["tags"] == ["tea", "pots"]
+    assert list(statuses(announcement(repo, "cast", edition="source")).values()) == ["announced"]
 
 
 def test_front_matter_past_a_limit_is_not_said_to_lack_anything(repo):
