@@ -88,7 +88,17 @@ def test_a_hanging_fetch_is_stopped_and_the_next_build_recovers(server, url, rea
     assert names(read(url)) == ["brew"]
 
 
+@pytest.fixture
+def signals_heard():
+    """A child inherits the signals that `nohup` and `&` ignore, but gets the default for one that has a handler."""
+    before = {one: signal.signal(one, signal.default_int_handler) for one in (signal.SIGINT, signal.SIGHUP)}
+    yield
+    for one, handler in before.items():
+        signal.signal(one, handler)
+
+
 @posix
+@pytest.mark.usefixtures("signals_heard")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_build_stopped_during_a_fetch_does_not_hold_up_the_next(tmp_path, server, url, read, stop):
     server.stall_at = b"command=fetch"
